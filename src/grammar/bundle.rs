@@ -1,0 +1,96 @@
+//! The source files of one grammar, on disk or in memory.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use crate::Error;
+
+/// The largest source file that gmut reads, in bytes.
+pub const MAX_SOURCE_LEN: u64 = 64 << 20;
+
+/// An index into [`Bundle::files`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FileId(usize);
+
+/// One file of a bundle.
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    /// The name by which other files of the bundle refer to it.
+    pub name: String,
+    /// Its text, with no byte order mark and with `\n` ending each line.
+    pub text: String,
+}
+
+/// A grammar's main file and the files that it refers to.
+#[derive(Clone, Debug)]
+pub struct Bundle {
+    files: Vec<SourceFile>,
+    folder: Option<PathBuf>,
+}
+
+impl Bundle {
+    /// The file that the user named.
+    pub const MAIN: FileId = FileId(0);
+
+    /// A bundle in memory. The extension of `name` tells the format.
+    pub fn new(name: &str, content: impl AsRef<[u8]>) -> Self {
+        Self { files: Vec::new(), folder: None }.with_file(name, content)
+    }
+
+    /// Adds a file that the main one refers to, such as its lexer.
+    pub fn with_file(mut self, name: &str, content: impl AsRef<[u8]>) -> Self {
+        self.add(name, content.as_ref());
+        self
+    }
+
+    /// A bundle on disk. Files beside `path` join it as readers ask for them.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let folder = path.parent().map(Path::to_owned);
+        Ok(Self { folder, ..Self::new(&name, read_source(path)?) })
+    }
+
+    /// Every file that was given or has been asked for, the main one first.
+    pub fn files(&self) -> &[SourceFile] {
+        &self.files
+    }
+
+    /// The file with this id.
+    pub fn file(&self, id: FileId) -> &SourceFile {
+        &self.files[id.0]
+    }
+
+    /// The file of this name beside the main one, if there is one.
+    pub fn find(&mut self, name: &str) -> Result<Option<FileId>, Error> {
+        if let Some(index) = self.files.iter().position(|file| file.name == name) {
+            return Ok(Some(FileId(index)));
+        }
+        match self.folder.as_ref().map(|folder| folder.join(name)) {
+            Some(path) if path.exists() => Ok(Some(self.add(name, &read_source(&path)?))),
+            _ => Ok(None),
+        }
+    }
+
+    /// The path of a file as messages show it.
+    pub fn path(&self, id: FileId) -> PathBuf {
+        self.folder.clone().unwrap_or_default().join(&self.file(id).name)
+    }
+
+    fn add(&mut self, name: &str, content: &[u8]) -> FileId {
+        let text = encoding_rs::UTF_8.decode(content).0.replace("\r\n", "\n");
+        self.files.push(SourceFile { name: name.to_owned(), text });
+        FileId(self.files.len() - 1)
+    }
+}
+
+fn read_source(path: &Path) -> Result<Vec<u8>, Error> {
+    let read = || {
+        let mut content = Vec::new();
+        if File::open(path)?.take(MAX_SOURCE_LEN + 1).read_to_end(&mut content)? as u64 > MAX_SOURCE_LEN {
+            return Err(io::Error::other(format!("it is over the limit of {} MiB", MAX_SOURCE_LEN >> 20)));
+        }
+        Ok(content)
+    };
+    read().map_err(|cause| Error::Read { path: path.to_owned(), cause })
+}

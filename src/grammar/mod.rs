@@ -2,4 +2,6 @@
 
 pub mod bundle;
 pub mod diagnostic;
+pub mod lint;
 pub mod model;
+pub mod read;

@@ -3,6 +3,7 @@
 //! A reader takes any text: it never panics, bounds its recursion, and runs in time linear in the size of the files.
 
 mod abnf;
+mod antlr;
 pub(super) mod graph;
 mod json;
 mod names;
@@ -27,6 +28,7 @@ pub fn read(bundle: &mut Bundle, start: Option<&str>) -> Result<Model, Error> {
     let model = match extension.as_str() {
         "json" => json::read(text, start),
         "abnf" => abnf::read(text, start),
+        "g4" => antlr::read(bundle, start),
         "py" => Err(python_refusal(&path)),
         _ => Err(Diagnostic::new(format!("cannot tell the format of {} from its name", path.display()), None)
             .with_hint("the name of a grammar file ends in .json, .g4 or .abnf")),

@@ -28,11 +28,16 @@ impl RuleTable {
     /// The rule of this name, added with no alternatives if it is new.
     pub fn declare(&mut self, name: &str, origin: Option<Origin>) -> RuleId {
         self.find(name).unwrap_or_else(|| {
-            let id = RuleId(self.rules.len());
-            self.rules.push(Rule::new(name, Vec::new(), origin));
+            let id = self.add_unnamed(Rule::new(name, Vec::new(), origin));
             self.ids.insert(self.key(name).into_owned(), id);
             id
         })
+    }
+
+    /// Adds a rule that no reference can name.
+    pub fn add_unnamed(&mut self, rule: Rule) -> RuleId {
+        self.rules.push(rule);
+        RuleId(self.rules.len() - 1)
     }
 
     pub fn find(&self, name: &str) -> Option<RuleId> {

@@ -3,6 +3,7 @@
 use super::diagnostic::Diagnostic;
 use super::model::{Lexing, Model};
 use super::read::graph::RuleGraph;
+use super::read::names::quoted;
 
 /// A warning for each syntax rule that the start rule does not reach, and for each fragment that no token uses.
 pub fn unreachable_rules(model: &Model) -> Vec<Diagnostic> {
@@ -11,16 +12,37 @@ pub fn unreachable_rules(model: &Model) -> Vec<Diagnostic> {
         roots.extend(lexer.modes.iter().flat_map(|mode| &mode.patterns).map(|pattern| pattern.rule));
     }
     let reached = RuleGraph::new(&model.rules).reached_from(roots);
-    let start = &model.rules[model.start.0].name;
+    let start = quoted(&model.rules[model.start.0].name);
     let unreached = model.rules.iter().zip(reached).filter(|(rule, reached)| !reached && rule.origin.is_some());
     unreached
         .map(|(rule, _)| {
             let (cause, hint) = if rule.lexical {
                 ("is a fragment that no token uses".to_owned(), "use it or remove it")
             } else {
-                (format!("cannot be reached from `{start}`"), "refer to it, remove it, or choose another start rule")
+                (format!("cannot be reached from {start}"), "refer to it, remove it, or choose another start rule")
             };
-            Diagnostic::new(format!("`{}` {cause}", rule.name), rule.origin.clone()).with_hint(hint)
+            Diagnostic::new(format!("{} {cause}", quoted(&rule.name)), rule.origin.clone()).with_hint(hint)
         })
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::grammar::read::testing::load;
+
+    fn messages(name: &str, text: &str) -> Vec<String> {
+        unreachable_rules(&load(name, text)).into_iter().map(|warning| warning.message).collect()
+    }
+
+    #[test]
+    fn rules_that_the_format_supplies_are_not_reported() {
+        assert_eq!(messages("g.abnf", "a = b\nb = ALPHA\nc = DIGIT <prose>"), ["`c` cannot be reached from `a`"]);
+    }
+
+    #[test]
+    fn of_lexer_rules_only_unused_fragments_are_reported() {
+        let text = "grammar g; s : A EOF ; A : USED ; B : 'b' -> skip | 'c' ; fragment USED : 'u' ; fragment F : 'f' ;";
+        assert_eq!(messages("g.g4", text), ["`F` is a fragment that no token uses"]);
+    }
 }

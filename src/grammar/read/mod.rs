@@ -6,7 +6,7 @@ mod abnf;
 mod antlr;
 pub(super) mod graph;
 mod json;
-mod names;
+pub(super) mod names;
 mod scan;
 mod table;
 mod terms;
@@ -42,3 +42,8 @@ fn python_refusal(path: &Path) -> Diagnostic {
     Diagnostic::new(message, None)
         .with_hint(r#"write each ctx.rule("A", "x{B}") as a row ["A", "x{B}"] of an array in a .json file"#)
 }
+
+#[cfg(test)]
+pub(super) mod testing;
+#[cfg(test)]
+mod tests;

@@ -173,3 +173,6 @@ fn exceeds_octets(element: &Element<'_>) -> bool {
         _ => false,
     }
 }
+
+#[cfg(test)]
+mod tests;

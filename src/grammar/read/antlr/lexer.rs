@@ -1,5 +1,7 @@
 //! The tokens, modes and patterns of an ANTLR grammar.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ast::{Branch, Command, Definition, Element, Literal, Name};
@@ -25,7 +27,7 @@ pub struct LexerBuilder<'a> {
     /// The literals that define tokens of their own, in order of first use.
     implicit: Vec<(TokenId, &'a Literal)>,
     /// The tokens that some pattern yields.
-    yielded: FxHashSet<TokenId>,
+    yielded: BTreeSet<TokenId>,
 }
 
 impl<'a> LexerBuilder<'a> {
@@ -42,7 +44,7 @@ impl<'a> LexerBuilder<'a> {
             mode_ids: FxHashMap::default(),
             aliases: FxHashMap::default(),
             implicit: Vec::new(),
-            yielded: FxHashSet::default(),
+            yielded: BTreeSet::new(),
         };
         for name in [DEFAULT_MODE].into_iter().chain(grammar.modes.iter().map(|mode| mode.text.as_str())) {
             builder.mode_ids.entry(name).or_insert_with(|| {
@@ -81,7 +83,7 @@ impl<'a> LexerBuilder<'a> {
 
     /// Every token that can reach the syntax rules.
     pub fn yielded_tokens(&self) -> impl Iterator<Item = TokenId> {
-        (0..self.lexer.tokens.len()).map(TokenId).filter(|token| self.yielded.contains(token))
+        self.yielded.iter().copied()
     }
 
     /// Puts the implicit tokens before all others, and warns of tokens that nothing yields.

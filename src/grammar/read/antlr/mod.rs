@@ -82,3 +82,6 @@ fn host_code_warnings(grammar: &Merged) -> Vec<Diagnostic> {
         })
         .collect()
 }
+
+#[cfg(test)]
+mod tests;

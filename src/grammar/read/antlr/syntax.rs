@@ -118,13 +118,15 @@ fn branches(input: &mut Input<'_>) -> Parsed<Vec<Branch>> {
 
 fn branch(input: &mut Input<'_>) -> Parsed<Branch> {
     let right_associative = element_options(input)?.get("assoc").is_some_and(|value| value.text == "right");
-    let code = (action, opt(symbol("?")), element_options);
-    let parts: Vec<_> = repeat(0.., alt((element.map(Some), code.map(|_| None)))).parse_next(input)?;
-    let has_host_code = parts.iter().any(|part| part.as_ref().is_none_or(holds_host_code));
+    let empty_action = (symbol("{"), symbol("}")).value(false);
+    let code = terminated(alt((empty_action, action.value(true))), (opt(symbol("?")), element_options));
+    let part = alt((element.map(|it| (holds_host_code(&it), Some(it))), code.map(|is_code| (is_code, None))));
+    let parts: Vec<_> = repeat(0.., part).parse_next(input)?;
+    let has_host_code = parts.iter().any(|&(has_host_code, _)| has_host_code);
     let commands = opt(preceded(symbol("->"), separated(1.., command, symbol(",")))).parse_next(input)?;
     let label = opt(preceded(symbol("#"), expect(name, "a label", "it looks like: # Name"))).parse_next(input)?;
     Ok(Branch {
-        elements: parts.into_iter().flatten().collect(),
+        elements: parts.into_iter().filter_map(|(_, element)| element).collect(),
         label: label.map(|label| label.text),
         right_associative,
         commands: commands.unwrap_or_default(),

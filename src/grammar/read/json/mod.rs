@@ -106,3 +106,6 @@ fn rule_name(key: Value<'_>) -> Result<String, Diagnostic> {
         Diagnostic::new("expected the name of a rule", key.origin()).with_hint("a name is a string with no raw bytes")
     })
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,8 +1,46 @@
-//! A structure-aware mutator that takes any grammar.
+//! A structure-aware mutator for fuzzers that takes any grammar.
+//!
+//! Load a [`Grammar`], then hand it to a [`Mutator`], [`Generator`], [`Parser`] or [`Reducer`]. Inputs and outputs are
+//! plain bytes. None of these reads a clock or the environment: one seed and one sequence of calls give one result.
+//!
+//! ```
+//! use gmut::{Bundle, LoadOptions, Mutator, MutatorOptions, Outcome, Parser};
+//!
+//! let source = r#"{"<start>": ["<start>+<start>", "(<start>)", "1", "x"]}"#;
+//! let grammar = LoadOptions::default().load_bundle(Bundle::new("sums.json", source))?;
+//! let mut mutator = Mutator::new(&grammar, MutatorOptions { seed: 7, ..MutatorOptions::default() });
+//!
+//! let mutant = mutator.mutate(b"(1+x)+1", 64);
+//! assert_ne!(mutant, b"(1+x)+1");
+//! assert_eq!(Parser::new(&grammar).parse(mutant).outcome(), Outcome::Whole);
+//! # Ok::<(), gmut::Error>(())
+//! ```
 
 #![deny(unsafe_code)]
 
+// Each module imports only from those above it.
 mod error;
-pub mod grammar;
+
+mod grammar;
+
+mod tree;
+
+mod lex;
+
+mod parse;
+
+mod generate;
+
+mod edit;
+
+mod reduce;
+
+mod mutate;
 
 pub use error::Error;
+pub use generate::{Choices, Generator, Random};
+pub use grammar::{BuiltIn, Bundle, Grammar, LoadOptions, SourceFile};
+pub use mutate::{ByteMutator, Dictionary, MAX_STRUCTURED_LEN, Mutator, MutatorOptions};
+pub use parse::{Budget, MAX_INPUT_LEN, Parser};
+pub use reduce::Reducer;
+pub use tree::{Node, Outcome, Tree};

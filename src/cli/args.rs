@@ -1,0 +1,67 @@
+//! Options that several commands share.
+
+use std::hash::{BuildHasher, RandomState};
+use std::path::{Path, PathBuf};
+
+use gmut::{Dictionary, Grammar, LoadOptions, Mutator, MutatorOptions};
+
+#[derive(clap::Args)]
+pub struct GrammarArgs {
+    /// A built-in grammar's name, or a .json, .g4 or .abnf file
+    #[arg(short, long, env = "GMUT_GRAMMAR")]
+    grammar: PathBuf,
+    #[command(flatten)]
+    load: LoadArgs,
+}
+
+impl GrammarArgs {
+    pub fn load(&self) -> anyhow::Result<Grammar> {
+        self.load.load(&self.grammar)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct LoadArgs {
+    /// The start rule, as the grammar spells it [default: the evident one]
+    #[arg(long, env = "GMUT_START", value_name = "RULE")]
+    start: Option<String>,
+    /// How many raw bytes come before the grammar's part of an input
+    #[arg(long, env = "GMUT_PREFIX", value_name = "BYTES", default_value_t = 0)]
+    prefix: usize,
+}
+
+impl LoadArgs {
+    pub fn load(&self, grammar: &Path) -> anyhow::Result<Grammar> {
+        Ok(LoadOptions { start: self.start.clone(), prefix: self.prefix }.load(grammar)?)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct MutatorArgs {
+    /// A word list, or a libFuzzer or AFL++ dictionary
+    #[arg(long, env = "GMUT_DICT", value_name = "FILE")]
+    dict: Vec<PathBuf>,
+    /// The percentage of outputs that break the grammar on purpose
+    #[arg(long, env = "GMUT_INVALID", value_name = "PERCENT", default_value_t = 0, value_parser = clap::value_parser!(u8).range(..=100))]
+    invalid: u8,
+    /// Makes the outputs the same on every run [default: random]
+    #[arg(long)]
+    seed: Option<u64>,
+}
+
+impl MutatorArgs {
+    pub fn mutator(&self, grammar: &Grammar) -> anyhow::Result<Mutator> {
+        let mut words = Vec::new();
+        for path in &self.dict {
+            words.extend_from_slice(Dictionary::load(path)?.words());
+        }
+        let options = MutatorOptions {
+            seed: self.seed.unwrap_or_else(|| RandomState::new().hash_one(())),
+            invalid_percent: self.invalid,
+            dictionary: words.into_iter().collect(),
+            budget: Some(gmut::Budget::THOROUGH),
+            ..MutatorOptions::default()
+        };
+        Ok(Mutator::new(grammar, options))
+    }
+}

@@ -1,0 +1,51 @@
+//! The `gmut` command.
+
+mod args;
+mod check;
+mod files;
+mod generate;
+mod mutate;
+mod output;
+mod parse;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// A structure-aware mutator for libFuzzer, cargo-fuzz and AFL++ that takes any grammar.
+#[derive(Parser)]
+#[command(name = "gmut", version, after_help = "Exit status: 0 done, 1 a negative verdict, 2 an error.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Load and lint a grammar; with none, list those built in
+    Check(check::Args),
+    /// Generate inputs
+    Gen(generate::Args),
+    /// Mutate files, which are left as they are
+    Mutate(mutate::Args),
+    /// Print the trees of files; status 1 unless all parse whole
+    Parse(parse::Args),
+}
+
+fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Check(args) => check::run(&args),
+        Command::Gen(args) => generate::run(&args),
+        Command::Mutate(args) => mutate::run(&args),
+        Command::Parse(args) => parse::run(&args),
+    };
+    result.unwrap_or_else(|error| {
+        // A reader such as `head` has all that it wants.
+        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        eprintln!("error: {error:#}");
+        ExitCode::from(2)
+    })
+}

@@ -1,0 +1,57 @@
+//! `gmut parse`
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use gmut::{MAX_INPUT_LEN, Outcome, Parser, Tree};
+
+use crate::args::GrammarArgs;
+use crate::files;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files or folders; - for standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    grammar: GrammarArgs,
+    /// Print nothing: the exit status is the verdict
+    #[arg(short, long)]
+    quiet: bool,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
+    let mut parser = Parser::new(&args.grammar.load()?);
+    let (paths, mut out) = (files::expand(&args.files)?, BufWriter::new(io::stdout().lock()));
+    let mut status = ExitCode::SUCCESS;
+    for path in &paths {
+        let tree = parser.parse(&files::read(path, MAX_INPUT_LEN)?);
+        if tree.outcome() != Outcome::Whole {
+            status = ExitCode::FAILURE;
+        }
+        if args.quiet {
+            continue;
+        }
+        if paths.len() > 1 {
+            writeln!(out, "{}:", path.display())?;
+        }
+        write!(out, "{tree}").and_then(|()| out.flush())?;
+        if let Some(offset) = tree.error_offset() {
+            eprintln!("{}:{}", path.display(), complaint(&tree, offset));
+        }
+    }
+    Ok(status)
+}
+
+/// The line and column at which the parser stopped, and why.
+fn complaint(tree: &Tree, offset: usize) -> String {
+    let lines = tree.text()[..offset].split(|&byte| byte == b'\n');
+    let (line, column) = lines.fold((0, 0), |(line, _), text| (line + 1, text.len() + 1));
+    let cause = match tree.outcome() {
+        Outcome::OutOfBudget => "undecided, as the parser's work budget ran out",
+        _ if offset == tree.text().len() => "the input ends too early",
+        _ => "the grammar does not allow this",
+    };
+    format!("{line}:{column}: {cause}; {} of {} bytes are in parsed nodes", tree.parsed_len(), tree.text().len())
+}

@@ -1,0 +1,208 @@
+//! Expands a symbol from the top down, sharing out a budget of bytes among its parts.
+
+use super::Choices;
+use crate::grammar::view::{Choice, Draw, List, NEVER, Shape, Symbol, SymbolId, Term, View};
+use crate::lex::{ModeStack, Scanner};
+use crate::tree::forest::Forest;
+
+/// With this much room to fill, an alternative that cannot grow is drawn again.
+const ROOMY: usize = 24;
+
+/// How often an alternative is drawn before the shortest is taken.
+const DRAWS: usize = 10;
+
+/// How many characters a run within a token gets beyond its least.
+const RUN_LENGTHS: [u8; 16] = [0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5, 7, 12];
+
+/// The offsets in the output at which a symbol should end, and must.
+///
+/// Only what grows is held to `soft`, so that words and tokens stay varied after the budget is spent.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub soft: usize,
+    pub hard: usize,
+}
+
+/// A sequence or a list that is partly written.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    node: usize,
+    room: Room,
+    progress: Progress,
+}
+
+#[derive(Clone, Copy)]
+enum Progress {
+    Sequence { slot: u32 },
+    List { symbol: SymbolId, done: u32, wanted: u32 },
+}
+
+pub struct Expansion<'a, C> {
+    pub view: &'a View,
+    pub scanner: &'a mut Scanner,
+    pub choices: &'a mut C,
+    pub out: &'a mut Forest,
+    pub frames: &'a mut Vec<Frame>,
+    pub words: &'a [Vec<u8>],
+    pub modes: ModeStack,
+    /// Cycles that add no text use up no budget, so steps are counted too. At 0, all that is left is made short.
+    pub fuel: usize,
+}
+
+impl<C: Choices> Expansion<'_, C> {
+    /// Writes `symbol`. `NODES` is false within a token.
+    #[inline]
+    pub fn run<const NODES: bool>(&mut self, mut symbol: SymbolId, mut room: Room) {
+        let base = self.frames.len();
+        loop {
+            self.enter::<NODES>(symbol, room);
+            (symbol, room) = loop {
+                let Some(top) = self.frames.len().checked_sub(1).filter(|&top| top >= base) else { return };
+                if let Some(next) = self.next_part(top) {
+                    break next;
+                }
+                if NODES {
+                    self.out.close(self.frames[top].node);
+                }
+                self.frames.pop();
+            };
+        }
+    }
+
+    #[inline(always)]
+    fn enter<const NODES: bool>(&mut self, id: SymbolId, room: Room) {
+        let symbol = &self.view[id];
+        self.fuel = self.fuel.saturating_sub(1);
+        if NODES && symbol.is_token() {
+            return self.token(id, room.hard);
+        }
+        let (detail, progress) = match &symbol.shape {
+            Shape::Choice(choice) => {
+                let draw = self.draw(symbol, choice, room);
+                (draw.alternative, Progress::Sequence { slot: draw.slot })
+            }
+            Shape::List(list) => {
+                let wanted = list.min
+                    + if NODES { self.more_items(symbol, list, room) } else { self.more_characters(symbol, list) };
+                (0, Progress::List { symbol: id, done: 0, wanted: wanted.min(list.max) })
+            }
+            Shape::Class(class) => return self.character(class, room.hard),
+            Shape::Opaque | Shape::Token | Shape::End => {
+                if NODES {
+                    self.out.open(id, 0);
+                }
+                return;
+            }
+        };
+        let node = if NODES { self.out.open(id, detail) } else { 0 };
+        self.frames.push(Frame { node, room, progress });
+    }
+
+    /// Writes the literals of a frame up to its next symbol, and returns that with its share of the room.
+    #[inline(always)]
+    fn next_part(&mut self, frame: usize) -> Option<(SymbolId, Room)> {
+        let view = self.view;
+        let Frame { room, progress, .. } = &mut self.frames[frame];
+        let room = *room;
+        let (symbol, reserved, sharers) = match progress {
+            Progress::Sequence { slot } => loop {
+                let place = &view.slots[*slot as usize];
+                *slot += 1;
+                match place.term? {
+                    Term::Literal(literal) => view.write(literal, &mut self.out.text),
+                    Term::Symbol(symbol) => break (symbol, place.rest_len as usize, place.rest_growers.into()),
+                }
+            },
+            Progress::List { symbol, done, wanted } => {
+                let Shape::List(list) = &view[*symbol].shape else { return None };
+                if done == wanted {
+                    // Items that left much of the room unused are followed by more.
+                    let is_roomy = self.out.text.len() + 2 * ROOMY <= room.soft && view[*symbol].grows;
+                    if !is_roomy || *done == list.max || *done == 0 || self.fuel == 0 || !can_repeat(view, list) {
+                        return None;
+                    }
+                    *wanted += 1;
+                }
+                let separator_len = list.separator.map_or(0, |separator| view.min_len(separator)) as usize;
+                let item_len = view[list.item].min_len as usize;
+                // Two items, or one that cannot grow, may overdraw the soft limit.
+                let limit = if view[list.item].grows || *done > list.min + 1 { room.soft } else { room.hard };
+                let needed = item_len + if *done > 0 { separator_len } else { 0 };
+                if *done >= list.min && self.out.text.len() + needed > limit.min(room.hard) {
+                    return None;
+                }
+                *done += 1;
+                let reserved = list.min.saturating_sub(*done) as usize * (item_len + separator_len);
+                let next = (list.item, reserved, (*wanted - *done) as usize);
+                match list.separator.filter(|_| *done > 1) {
+                    Some(Term::Literal(literal)) => view.write(literal, &mut self.out.text),
+                    Some(Term::Symbol(token)) => self.token(token, room.hard),
+                    None => {}
+                }
+                next
+            }
+        };
+        let mut room = Room { soft: room.soft.saturating_sub(reserved), hard: room.hard.saturating_sub(reserved) };
+        if sharers > 0 && view[symbol].grows {
+            // On average an equal share. What it leaves goes to the later parts.
+            let slack = self.slack(&view[symbol], room.soft);
+            room.soft -= slack - self.choices.below(2 * slack / (sharers + 1) + 1).min(slack);
+        }
+        Some((symbol, room))
+    }
+
+    /// The room up to `limit` beyond the least that `symbol` needs.
+    #[inline]
+    fn slack(&self, symbol: &Symbol, limit: usize) -> usize {
+        limit.saturating_sub(self.out.text.len() + symbol.min_len as usize)
+    }
+
+    #[inline]
+    fn draw(&mut self, symbol: &Symbol, choice: &Choice, room: Room) -> Draw {
+        let mut best = choice.draws[0];
+        if choice.draws.len() == 1 || self.fuel == 0 {
+            return best;
+        }
+        let (soft, hard) = (self.slack(symbol, room.soft.min(room.hard)), self.slack(symbol, room.hard));
+        for attempt in 1..=DRAWS {
+            let draw = choice.draws[self.choices.below(choice.draws.len())];
+            if draw.extra_len as usize <= if draw.grows { soft } else { hard } {
+                best = draw;
+                if draw.grows || !symbol.grows || soft < ROOMY * attempt {
+                    break;
+                }
+            }
+        }
+        best
+    }
+
+    #[inline]
+    fn more_items(&mut self, symbol: &Symbol, list: &List, room: Room) -> u32 {
+        if self.fuel == 0 || !can_repeat(self.view, list) {
+            return 0;
+        }
+        let (item, slack) = (&self.view[list.item], self.slack(symbol, room.soft));
+        let is_roomy = slack >= 2 * ROOMY && symbol.grows;
+        if list.max == 1 {
+            return self.choices.below(if is_roomy { 4 } else { 2 }).min(1) as u32;
+        }
+        // Items that grow fill the room by their size as much as by their number.
+        let fitting = slack / (item.min_len as usize + 4);
+        let most = 2 + if item.grows { fitting.isqrt() } else { fitting };
+        self.choices.below(most + 1).max(is_roomy.into()) as u32
+    }
+
+    #[inline]
+    fn more_characters(&mut self, symbol: &Symbol, list: &List) -> u32 {
+        match list.max - list.min {
+            _ if self.fuel == 0 || !can_repeat(self.view, list) || symbol.blank && !self.choices.one_in(8) => 0,
+            span @ 0..=4 => self.choices.below(span as usize + 1) as u32,
+            _ => RUN_LENGTHS[self.choices.below(RUN_LENGTHS.len())].into(),
+        }
+    }
+}
+
+fn can_repeat(view: &View, list: &List) -> bool {
+    let can_separate = list.separator.is_none_or(|separator| view.min_len(separator) != NEVER);
+    view[list.item].min_len != NEVER && !view[list.item].ends_input && can_separate
+}

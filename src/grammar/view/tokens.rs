@@ -1,0 +1,101 @@
+//! Finds the character-level rules of a scannerless grammar, such as names, numbers and strings, and makes them tokens.
+//!
+//! Any regular symbol could be one. The judgement here is about which a person would call a token, because operators
+//! see no structure inside it.
+
+use super::order::Order;
+use super::{List, Shape, SymbolId, Term, View, nfa};
+
+/// A counted repetition is unrolled in the automaton.
+const LONGEST_COUNT: u32 = 256;
+
+const NUMERALS: &[u8] = b"0123456789abcdefABCDEFoOpPxX_.+-";
+
+/// What a regular symbol without words in it is made of.
+#[derive(Clone, Copy)]
+struct Texture {
+    /// The most runs of characters in one sentence.
+    runs: u32,
+    /// How many single characters it offers.
+    singles: u32,
+    /// Whether it holds only what numbers are written with.
+    numeric: bool,
+    blank: bool,
+}
+
+impl Texture {
+    const EMPTY: Self = Self { runs: 0, singles: 0, numeric: true, blank: true };
+
+    fn of_members(mut members: impl Iterator<Item = u32> + Clone, singles: u32) -> Self {
+        let among = |set: &[u8], member| u8::try_from(member).is_ok_and(|byte| set.contains(&byte));
+        let numeric = members.clone().all(|member| among(NUMERALS, member));
+        Self { runs: 0, singles, numeric, blank: members.all(|member| among(b" \t\r\n\x0B\x0C", member)) }
+    }
+
+    fn then(self, next: Self) -> Self {
+        Self { runs: self.runs.saturating_add(next.runs), singles: 0, ..self.or(next) }
+    }
+
+    fn or(self, other: Self) -> Self {
+        Self {
+            runs: self.runs.max(other.runs),
+            singles: self.singles.saturating_add(other.singles),
+            numeric: self.numeric && other.numeric,
+            blank: self.blank && other.blank,
+        }
+    }
+}
+
+pub fn fold(view: &mut View, order: &Order) {
+    let mut textures = vec![None; view.symbols.len()];
+    let mut builder = nfa::Builder::default();
+    for component in order.0.iter().filter(|component| !component.recursive) {
+        let symbol = component.symbols[0];
+        let Some(texture) = texture(view, &textures, symbol) else { continue };
+        textures[symbol.index()] = Some(texture);
+        let is_token = match &view[symbol].shape {
+            Shape::Class(_) => true,
+            Shape::Choice(choice) if choice.alternatives.len() > 1 => {
+                texture.blank || texture.numeric && texture.runs > 0
+            }
+            _ => texture.runs == 1 || texture.numeric && texture.runs > 0,
+        };
+        view.symbols[symbol.index()].blank = texture.blank;
+        if is_token && symbol != view.goal {
+            view.symbols[symbol.index()].automaton = Some(builder.competition(view, &[symbol]));
+        }
+    }
+    view.nfa = builder.finish(view);
+}
+
+fn texture(view: &View, textures: &[Option<Texture>], symbol: SymbolId) -> Option<Texture> {
+    let of_term = |term| match term {
+        Term::Symbol(symbol) => textures[symbol.index()],
+        Term::Literal(literal) => {
+            let text = view.text(literal);
+            let is_word = text.iter().filter(|byte| byte.is_ascii_alphabetic()).count() > 1;
+            (!is_word).then(|| Texture::of_members(text.iter().map(|&byte| byte.into()), (text.len() == 1).into()))
+        }
+    };
+    match &view[symbol].shape {
+        Shape::Class(class) => {
+            Some(Texture::of_members(class.ranges.iter().flat_map(|&(low, high)| low..=high), class.count()))
+        }
+        Shape::Choice(choice) => choice.alternatives.iter().try_fold(Texture::EMPTY, |all, alternative| {
+            let mut terms = view.terms(alternative.slot).map(of_term);
+            let first = terms.next().unwrap_or(Some(Texture::EMPTY))?;
+            Some(all.or(terms.try_fold(first, |sequence, next| Some(sequence.then(next?)))?))
+        }),
+        Shape::List(List { item, separator: None, min, max, .. }) => {
+            let item = of_term(Term::Symbol(*item))?;
+            let is_short = *min <= LONGEST_COUNT && (*max <= LONGEST_COUNT || *max == u32::MAX);
+            // Escapes may hold runs of their own, as long as plain characters are the rule.
+            let is_character = item.blank || item.singles >= if item.runs == 0 { 1 } else { 4 };
+            match max {
+                1 => Some(item),
+                _ => (is_short && is_character).then_some(Texture { runs: 1, singles: 0, ..item }),
+            }
+        }
+        _ => None,
+    }
+}

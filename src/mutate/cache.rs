@@ -1,0 +1,55 @@
+//! The trees of corpus entries, by content, in bounded memory.
+
+use rustc_hash::FxHashMap;
+
+use crate::generate::Choices;
+use crate::tree::forest::Forest;
+
+/// About how many bytes the trees may take.
+const MEMORY: usize = 96 << 20;
+
+/// What an entry takes beyond its tree.
+const OVERHEAD: usize = 96;
+
+pub struct Entry {
+    hash: u64,
+    pub tree: Forest,
+    /// How much of the text is opaque.
+    pub opaque_len: usize,
+}
+
+/// Entries are found by hash alone. A collision would only have another entry mutated in an input's place.
+#[derive(Default)]
+pub struct Cache {
+    entries: Vec<Entry>,
+    places: FxHashMap<u64, usize>,
+    memory: usize,
+}
+
+impl Cache {
+    /// Where an entry is, until the next insertion.
+    #[inline]
+    pub fn find(&self, hash: u64) -> Option<usize> {
+        self.places.get(&hash).copied()
+    }
+
+    #[inline]
+    pub fn get(&self, place: usize) -> &Entry {
+        &self.entries[place]
+    }
+
+    /// Evicts at random, because engines go round their corpus in order, which defeats evicting the oldest.
+    pub fn insert(&mut self, hash: u64, tree: Forest, opaque_len: usize, choices: &mut impl Choices) -> usize {
+        self.memory += tree.memory() + OVERHEAD;
+        while self.memory > MEMORY && !self.entries.is_empty() {
+            let place = choices.below(self.entries.len());
+            let evicted = self.entries.swap_remove(place);
+            self.memory -= evicted.tree.memory() + OVERHEAD;
+            self.places.remove(&evicted.hash);
+            self.places.extend(self.entries.get(place).map(|moved| (moved.hash, place)));
+        }
+        self.places.insert(hash, self.entries.len());
+        self.entries.push(Entry { hash, tree, opaque_len });
+        self.entries.len() - 1
+    }
+}

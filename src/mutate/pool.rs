@@ -1,0 +1,64 @@
+//! Distinct subtrees of corpus entries, by symbol, for splicing.
+
+use rustc_hash::FxHashSet;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::generate::Choices;
+use crate::grammar::view::{SymbolId, View};
+use crate::tree::forest::Forest;
+
+/// Larger subtrees travel by crossover.
+const LARGEST_TEXT: u32 = 256;
+const LARGEST_SIZE: u32 = 256;
+
+const SHELF_LEN: usize = 512;
+
+/// About how many bytes all fragments may take.
+const MEMORY: usize = 16 << 20;
+
+/// A full shelf takes one newcomer in this many.
+const TURNOVER: usize = 16;
+
+#[derive(Default)]
+pub struct Pool {
+    /// For each symbol, its fragments and their hashes.
+    shelves: Vec<Vec<(Forest, u64)>>,
+    held: FxHashSet<u64>,
+    memory: usize,
+}
+
+impl Pool {
+    /// Takes in the parsed nodes of a corpus entry. Opaque text stays out.
+    pub fn feed(&mut self, view: &View, tree: &Forest, choices: &mut impl Choices) {
+        self.shelves.resize_with(view.symbols.len(), Vec::new);
+        for (index, node) in tree.nodes.iter().enumerate() {
+            let is_small = (1..=LARGEST_TEXT).contains(&node.len) && node.size <= LARGEST_SIZE;
+            if !is_small || node.symbol == SymbolId::OPAQUE || view[node.symbol].fixed {
+                continue;
+            }
+            let shelf = &mut self.shelves[node.symbol.index()];
+            let is_full = shelf.len() >= SHELF_LEN || self.memory > MEMORY && !shelf.is_empty();
+            if is_full && !choices.one_in(TURNOVER) {
+                continue;
+            }
+            let hash = xxh3_64_with_seed(tree.text_of(index), node.symbol.0.into());
+            if !self.held.insert(hash) {
+                continue;
+            }
+            if is_full {
+                let (evicted, hash) = shelf.swap_remove(choices.below(shelf.len()));
+                self.held.remove(&hash);
+                self.memory -= evicted.memory();
+            }
+            let mut fragment = Forest::default();
+            fragment.append(tree, &tree.subtree(index));
+            self.memory += fragment.memory();
+            shelf.push((fragment, hash));
+        }
+    }
+
+    #[inline]
+    pub fn pick(&self, symbol: SymbolId, choices: &mut impl Choices) -> Option<&Forest> {
+        Some(&choices.pick(self.shelves.get(symbol.index())?)?.0)
+    }
+}

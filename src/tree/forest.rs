@@ -1,0 +1,204 @@
+//! Derivations as flat arrays, and the one way to change them.
+
+use std::ops::Range;
+
+use crate::grammar::view::SymbolId;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Node {
+    pub symbol: SymbolId,
+    /// Of a choice, the alternative; of a lexer's token, the stack of modes after it.
+    pub detail: u16,
+    /// How many nodes its subtree has, itself included.
+    pub size: u32,
+    pub start: u32,
+    pub len: u32,
+}
+
+impl Node {
+    pub fn end(self) -> usize {
+        (self.start + self.len) as usize
+    }
+
+    pub fn bytes(self) -> Range<usize> {
+        self.start as usize..self.end()
+    }
+}
+
+/// Neighbouring subtrees and the text that they cover. Either may be empty.
+#[derive(Clone, Debug)]
+pub struct Stretch {
+    pub nodes: Range<usize>,
+    pub bytes: Range<usize>,
+}
+
+impl Stretch {
+    /// From the start of this one to the end of `last`.
+    pub fn through(&self, last: &Self) -> Self {
+        Self { nodes: self.nodes.start..last.nodes.end, bytes: self.bytes.start..last.bytes.end }
+    }
+
+    /// What lies after this one and before `next`.
+    pub fn between(&self, next: &Self) -> Self {
+        Self { nodes: self.nodes.end..next.nodes.start, bytes: self.bytes.end..next.bytes.start }
+    }
+
+    /// The empty stretch at its start.
+    pub fn before(&self) -> Self {
+        Self { nodes: self.nodes.start..self.nodes.start, bytes: self.bytes.start..self.bytes.start }
+    }
+
+    /// The empty stretch at its end.
+    pub fn after(&self) -> Self {
+        Self { nodes: self.nodes.end..self.nodes.end, bytes: self.bytes.end..self.bytes.end }
+    }
+}
+
+/// What a fragment is to replace: one node, or a run of one list's items.
+#[derive(Clone, Debug)]
+pub struct Edit {
+    pub target: Stretch,
+    /// The list whose items are the target. It cannot be told from an empty target.
+    pub list: Option<usize>,
+}
+
+/// Text, and trees over it in pre-order. It is a whole input, or a fragment on its way into one.
+///
+/// Literals and skipped text have no nodes: they are the bytes of a node that its children do not cover.
+#[derive(Debug, Default)]
+pub struct Forest {
+    pub text: Vec<u8>,
+    pub nodes: Vec<Node>,
+    /// The furthest that the lexer looked past the end of any token.
+    pub overscan: u32,
+}
+
+impl Forest {
+    pub fn clear(&mut self) {
+        self.text.clear();
+        self.nodes.clear();
+        self.overscan = 0;
+    }
+
+    /// Copies `other` into the memory that this one already has.
+    pub fn assign(&mut self, other: &Self) {
+        self.text.clone_from(&other.text);
+        self.nodes.clone_from(&other.nodes);
+        self.overscan = other.overscan;
+    }
+
+    pub fn memory(&self) -> usize {
+        size_of::<Self>() + self.text.capacity() + self.nodes.capacity() * size_of::<Node>()
+    }
+
+    pub fn whole(&self) -> Stretch {
+        Stretch { nodes: 0..self.nodes.len(), bytes: 0..self.text.len() }
+    }
+
+    #[inline]
+    pub fn subtree(&self, index: usize) -> Stretch {
+        let node = self.nodes[index];
+        Stretch { nodes: index..index + node.size as usize, bytes: node.bytes() }
+    }
+
+    pub fn text_of(&self, index: usize) -> &[u8] {
+        &self.text[self.nodes[index].bytes()]
+    }
+
+    /// The edit that replaces one node.
+    #[inline]
+    pub fn edit_of(&self, index: usize) -> Edit {
+        Edit { target: self.subtree(index), list: None }
+    }
+
+    /// The roots of the subtrees that make up `nodes`.
+    pub fn roots(&self, nodes: Range<usize>) -> impl Iterator<Item = usize> {
+        let within = move |index: usize| (index < nodes.end).then_some(index);
+        std::iter::successors(within(nodes.start), move |&index| within(index + self.nodes[index].size as usize))
+    }
+
+    pub fn children(&self, index: usize) -> impl Iterator<Item = usize> {
+        self.roots(index + 1..index + self.nodes[index].size as usize)
+    }
+
+    /// The nodes above `index`, outermost first.
+    pub fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
+        let mut at = 0;
+        std::iter::from_fn(move || {
+            while at + self.nodes[at].size as usize <= index {
+                at += self.nodes[at].size as usize;
+            }
+            let ancestor = (at < index).then_some(at)?;
+            at += 1;
+            Some(ancestor)
+        })
+    }
+
+    /// Starts a node at the end of the text. It is a leaf without text until it is closed.
+    #[inline]
+    pub fn open(&mut self, symbol: SymbolId, detail: u16) -> usize {
+        self.nodes.push(Node { symbol, detail, size: 1, start: self.text.len() as u32, len: 0 });
+        self.nodes.len() - 1
+    }
+
+    /// Gives a node all the nodes and text that were added since it was opened.
+    #[inline]
+    pub fn close(&mut self, index: usize) {
+        let size = (self.nodes.len() - index) as u32;
+        let node = &mut self.nodes[index];
+        (node.size, node.len) = (size, self.text.len() as u32 - node.start);
+    }
+
+    #[inline]
+    pub fn append(&mut self, source: &Self, part: &Stretch) {
+        let shift = (self.text.len() as u32).wrapping_sub(part.bytes.start as u32);
+        self.nodes.extend(source.nodes[part.nodes.clone()].iter().map(|&node| shifted(node, shift)));
+        self.text.extend_from_slice(&source.text[part.bytes.clone()]);
+    }
+
+    /// Puts `fragment` in the place of the edit's target, and checks nothing.
+    pub fn replace(&mut self, edit: &Edit, fragment: &Self) {
+        let Stretch { nodes, bytes } = &edit.target;
+        let more_nodes = fragment.nodes.len().wrapping_sub(nodes.len()) as u32;
+        let more_bytes = fragment.text.len().wrapping_sub(bytes.len()) as u32;
+
+        // Whether a node is an ancestor is a coin toss to the branch predictor, so this walk has no branch on it.
+        let (inside, stop) = edit.list.map_or((nodes.start, nodes.start), |list| (list, list + 1));
+        let mut at = 0;
+        while at < stop {
+            let node = &mut self.nodes[at];
+            let past = at + node.size as usize;
+            let mask = u32::from(past > inside).wrapping_neg();
+            node.size = node.size.wrapping_add(more_nodes & mask);
+            node.len = node.len.wrapping_add(more_bytes & mask);
+            at = std::hint::select_unpredictable(past > inside, at + 1, past);
+        }
+
+        resize_gap(&mut self.text, bytes, fragment.text.len()).copy_from_slice(&fragment.text);
+        let gap = resize_gap(&mut self.nodes, nodes, fragment.nodes.len());
+        gap.iter_mut().zip(&fragment.nodes).for_each(|(place, &node)| *place = shifted(node, bytes.start as u32));
+        if more_bytes != 0 {
+            for node in &mut self.nodes[nodes.start + fragment.nodes.len()..] {
+                node.start = node.start.wrapping_add(more_bytes);
+            }
+        }
+        self.overscan = self.overscan.max(fragment.overscan);
+    }
+}
+
+#[inline]
+fn shifted(node: Node, by: u32) -> Node {
+    Node { start: node.start.wrapping_add(by), ..node }
+}
+
+/// Makes `gap` `len` long by moving what follows it, and returns it to be filled.
+#[inline]
+pub fn resize_gap<'a, T: Copy + Default>(items: &'a mut Vec<T>, gap: &Range<usize>, len: usize) -> &'a mut [T] {
+    if len != gap.len() {
+        let (old_len, new_len) = (items.len(), items.len() - gap.len() + len);
+        items.resize(old_len.max(new_len), T::default());
+        items.copy_within(gap.end..old_len, gap.start + len);
+        items.truncate(new_len);
+    }
+    &mut items[gap.start..gap.start + len]
+}

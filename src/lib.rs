@@ -29,6 +29,8 @@ mod lex;
 
 mod parse;
 
+mod cover;
+
 mod generate;
 
 mod edit;
@@ -37,6 +39,7 @@ mod reduce;
 
 mod mutate;
 
+pub use cover::Coverage;
 pub use error::Error;
 pub use generate::{Choices, Generator, Random};
 pub use grammar::{BuiltIn, Bundle, Grammar, LoadOptions, SourceFile};

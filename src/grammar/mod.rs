@@ -16,7 +16,7 @@ use std::sync::Arc;
 pub use self::builtin::BuiltIn;
 pub use self::bundle::{Bundle, SourceFile};
 use self::model::Model;
-use self::view::{NEVER, SymbolId, View};
+use self::view::{Folding, NEVER, SymbolId, View};
 use crate::Error;
 
 /// The longest raw prefix, in bytes.
@@ -58,7 +58,8 @@ impl LoadOptions {
             return Err(Error::Setting(format!("a prefix of {} bytes is over the limit of {MAX_PREFIX}", self.prefix)));
         }
         let model = read::read(&mut bundle, self.start.as_deref())?;
-        let view = View::new(&model, self.prefix).map_err(|fault| fault.into_error(&bundle))?;
+        let view =
+            View::new(&model, self.prefix, Folding::ListsAndTokens).map_err(|fault| fault.into_error(&bundle))?;
         if view[view.start].min_len == NEVER {
             return Err(viability::endless(&model, &view, view.start).into_error(&bundle));
         }
@@ -121,6 +122,14 @@ impl Grammar {
 
     pub(crate) fn view(&self) -> &View {
         &self.0.view
+    }
+
+    pub(crate) fn model(&self) -> &Model {
+        &self.0.model
+    }
+
+    pub(crate) fn view_as_written(&self) -> Result<View, Error> {
+        View::new(self.model(), self.view().prefix, Folding::None).map_err(|fault| fault.into_error(self.bundle()))
     }
 
     /// The author's name for an alternative, unless the view has merged or folded those of its rule.

@@ -35,6 +35,8 @@ impl From<Vec<Term>> for Branch {
 
 #[derive(Default)]
 pub struct Drafts {
+    /// Whether a choice among single bytes becomes a class.
+    pub folds_classes: bool,
     drafts: Vec<(Draft, Option<RuleId>)>,
     /// Equal groups are one symbol, so a fragment from one fits the other.
     unnamed: FxHashMap<Draft, SymbolId>,
@@ -118,7 +120,7 @@ impl Drafts {
             };
             bytes.extend(self.text(literal).repeat(branch.weight as usize));
         }
-        (branches.len() > 1).then_some(bytes)
+        (self.folds_classes && branches.len() > 1).then_some(bytes)
     }
 
     pub fn finish(self, start: SymbolId, goal: SymbolId) -> Result<View, Diagnostic> {

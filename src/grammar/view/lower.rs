@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::class::Members;
 use super::draft::{Branch, Draft, Drafts};
-use super::{List, SymbolId, Term, View, lists};
+use super::{Folding, List, SymbolId, Term, View, lists};
 use crate::grammar::diagnostic::Diagnostic;
 use crate::grammar::model::{Expr, Lexing, Model, RuleId, TokenId};
 
@@ -17,8 +17,9 @@ pub fn token_symbol(token: TokenId) -> SymbolId {
 }
 
 /// Lowers what the start rule and the lexer's patterns reach.
-pub fn lower(model: &Model) -> Result<(View, RuleSymbols), Diagnostic> {
+pub fn lower(model: &Model, folding: Folding) -> Result<(View, RuleSymbols), Diagnostic> {
     let mut lowering = Lowering::default();
+    lowering.drafts.folds_classes = folding != Folding::None;
     lowering.drafts.add(Draft::Opaque, None);
     if let Lexing::Global(lexer) = &model.lexing {
         for _ in &lexer.tokens {
@@ -34,7 +35,7 @@ pub fn lower(model: &Model) -> Result<(View, RuleSymbols), Diagnostic> {
     while let Some((id, symbol)) = lowering.to_define.pop() {
         let rule = &model.rules[id.0];
         // The order and shape of a lexer's rules decide where its non-greedy loops stop.
-        lowering.folds_lists = !rule.lexical;
+        lowering.folds_lists = !rule.lexical && folding != Folding::None;
         let branches = rule.alternatives.iter().map(|alternative| Branch {
             precedence: alternative.precedence,
             ..lowering.sequence(&alternative.terms).into()

@@ -182,6 +182,14 @@ impl Symbol {
     }
 }
 
+/// Whether a view may simplify the grammar.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Folding {
+    ListsAndTokens,
+    /// Every written alternative is an alternative of the view.
+    None,
+}
+
 #[derive(Debug, Default)]
 pub struct View {
     pub symbols: Vec<Symbol>,
@@ -199,12 +207,12 @@ pub struct View {
 }
 
 impl View {
-    pub fn new(model: &Model, prefix: usize) -> Result<Self, Diagnostic> {
-        let (mut view, bodies) = lower::lower(model)?;
+    pub fn new(model: &Model, prefix: usize, folding: Folding) -> Result<Self, Diagnostic> {
+        let (mut view, bodies) = lower::lower(model, folding)?;
         view.prefix = prefix;
         let order = Order::new(&view);
         match &model.lexing {
-            Lexing::Scannerless => tokens::fold(&mut view, &order),
+            Lexing::Scannerless => tokens::fold(&mut view, &order, folding),
             Lexing::Global(lexer) => view.lexicon = Some(Lexicon::new(&mut view, lexer, &bodies)),
         }
         sizes::measure(&mut view, &order);
@@ -255,6 +263,28 @@ impl View {
         };
         let of_list = list.into_iter().flat_map(|list| list.separator.into_iter().chain([Term::Symbol(list.item)]));
         alternatives.iter().flat_map(|alternative| self.terms(alternative.slot)).chain(of_list)
+    }
+
+    /// The alternatives that a sentence can hold, of the choices that have several.
+    pub fn usable_alternatives(&self) -> Vec<(SymbolId, Alternative)> {
+        let (mut usable, mut to_visit, mut is_seen) = (Vec::new(), vec![self.start], vec![false; self.symbols.len()]);
+        while let Some(symbol) = to_visit.pop() {
+            if self[symbol].is_token()
+                || self[symbol].min_len == NEVER
+                || std::mem::replace(&mut is_seen[symbol.index()], true)
+            {
+                continue;
+            }
+            to_visit.extend(self[symbol].list().map(|list| list.item));
+            let alternatives = self[symbol].choice().map_or([].as_slice(), |choice| &choice.alternatives);
+            for &alternative in alternatives {
+                if self.terms(alternative.slot).all(|term| self.min_len(term) != NEVER) {
+                    to_visit.extend(self.terms(alternative.slot).filter_map(Term::symbol));
+                    usable.extend((alternatives.len() > 1).then_some((symbol, alternative)));
+                }
+            }
+        }
+        usable
     }
 
     pub fn min_len(&self, term: Term) -> u32 {

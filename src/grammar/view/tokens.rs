@@ -4,7 +4,7 @@
 //! see no structure inside it.
 
 use super::order::Order;
-use super::{List, Shape, SymbolId, Term, View, nfa};
+use super::{Folding, List, Shape, SymbolId, Term, View, nfa};
 
 /// A counted repetition is unrolled in the automaton.
 const LONGEST_COUNT: u32 = 256;
@@ -46,7 +46,7 @@ impl Texture {
     }
 }
 
-pub fn fold(view: &mut View, order: &Order) {
+pub fn fold(view: &mut View, order: &Order, folding: Folding) {
     let mut textures = vec![None; view.symbols.len()];
     let mut builder = nfa::Builder::default();
     for component in order.0.iter().filter(|component| !component.recursive) {
@@ -55,6 +55,7 @@ pub fn fold(view: &mut View, order: &Order) {
         textures[symbol.index()] = Some(texture);
         let is_token = match &view[symbol].shape {
             Shape::Class(_) => true,
+            _ if folding == Folding::None => false,
             Shape::Choice(choice) if choice.alternatives.len() > 1 => {
                 texture.blank || texture.numeric && texture.runs > 0
             }

@@ -1,0 +1,89 @@
+//! Which of a grammar's alternatives some inputs use.
+
+use crate::grammar::Grammar;
+use crate::grammar::view::{Alternative, SymbolId, Term, View};
+use crate::lex::Scanner;
+use crate::parse::{Budget, Engine};
+use crate::tree::Outcome;
+use crate::tree::forest::Forest;
+
+/// Counts the alternatives of a grammar, as written, that the inputs given so far use.
+///
+/// It counts those of each rule or group that has several, outside the lexer, which a sentence can hold. Equal ones
+/// count once. An input is credited with one derivation, so an ambiguous grammar may never be covered whole.
+///
+/// ```
+/// use gmut::{Bundle, Coverage, LoadOptions};
+///
+/// let source = r#"{"<start>": ["yes", "no", "not <start>"]}"#;
+/// let mut coverage = Coverage::new(&LoadOptions::default().load_bundle(Bundle::new("g.json", source))?)?;
+/// coverage.add(b"not yes");
+/// assert_eq!((coverage.covered(), coverage.total()), (2, 3));
+/// assert_eq!(coverage.missing(), [r#"<start>: "no""#]);
+/// # Ok::<(), gmut::Error>(())
+/// ```
+pub struct Coverage {
+    grammar: Grammar,
+    view: View,
+    scanner: Scanner,
+    engine: Engine,
+    tree: Forest,
+    /// Those that count, with their symbols.
+    alternatives: Vec<(SymbolId, Alternative)>,
+    /// By an alternative's first slot.
+    is_used: Vec<bool>,
+}
+
+impl Coverage {
+    /// Nothing covered yet.
+    ///
+    /// # Errors
+    /// If the grammar as written is over the limit on rules and groups.
+    pub fn new(grammar: &Grammar) -> Result<Self, crate::Error> {
+        let view = grammar.view_as_written()?;
+        Ok(Self {
+            grammar: grammar.clone(),
+            alternatives: view.usable_alternatives(),
+            is_used: vec![false; view.slots.len()],
+            view,
+            scanner: Scanner::default(),
+            engine: Engine::default(),
+            tree: Forest::default(),
+        })
+    }
+
+    /// Credits the parts of `input` that parse.
+    pub fn add(&mut self, input: &[u8]) -> Outcome {
+        let (outcome, _) = self.engine.parse(&self.view, &mut self.scanner, input, Budget::THOROUGH, &mut self.tree);
+        for node in &self.tree.nodes {
+            if let Some(choice) = self.view[node.symbol].choice() {
+                self.is_used[choice.alternatives[usize::from(node.detail)].slot as usize] = true;
+            }
+        }
+        outcome
+    }
+
+    /// How many alternatives count.
+    pub fn total(&self) -> usize {
+        self.alternatives.len()
+    }
+
+    /// How many of them were used.
+    pub fn covered(&self) -> usize {
+        self.alternatives.iter().filter(|(_, alternative)| self.is_used[alternative.slot as usize]).count()
+    }
+
+    /// A line for each that was not.
+    pub fn missing(&self) -> Vec<String> {
+        let name = |symbol| self.view.name(self.grammar.model(), symbol).unwrap_or("(…)").to_owned();
+        let show = |term| match term {
+            Term::Literal(literal) => format!("\"{}\"", self.view.text(literal).escape_ascii()),
+            Term::Symbol(symbol) => name(symbol),
+        };
+        let missing = self.alternatives.iter().filter(|(_, alternative)| !self.is_used[alternative.slot as usize]);
+        let lines = missing.map(|&(symbol, alternative)| {
+            format!("{}: {}", name(symbol), self.view.terms(alternative.slot).map(show).collect::<Vec<_>>().join(" "))
+        });
+        lines.collect()
+    }
+}

@@ -39,6 +39,8 @@ mod reduce;
 
 mod mutate;
 
+pub mod plugin;
+
 pub use cover::Coverage;
 pub use error::Error;
 pub use generate::{Choices, Generator, Random};

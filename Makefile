@@ -1,0 +1,50 @@
+RELEASE := $(or $(CARGO_TARGET_DIR),target)/release
+DEMO_SECONDS ?= 20
+
+# Packages outside the workspace, whose dependencies the library's users should never have to fetch.
+SEPARATE := benches fuzz tests/engines/targets/cargo-fuzz tests/engines/targets/cargo-afl
+
+.PHONY: all cli libraries demo test bench lint header FORCE
+.DELETE_ON_ERROR:
+
+all: libraries cli
+
+cli:
+	cargo build --release --locked --package gmut
+
+libraries: $(RELEASE)/libgmut.so $(RELEASE)/libgmut.a
+
+$(RELEASE)/libgmut.so: FORCE
+	cargo build --release --locked --package gmut-c-abi
+
+# Both libraries have the same sources, so the shared one tells when the static one is out of date.
+$(RELEASE)/libgmut.a: $(RELEASE)/libgmut.so scripts/seal-archive
+	cargo rustc --release --locked --package gmut-c-abi --crate-type staticlib
+	scripts/seal-archive $@ $<
+
+demo:
+	@scripts/require c++ cargo-fuzz
+	cargo fuzz run --sanitizer none serde_json -- -max_total_time=$(DEMO_SECONDS)
+
+# Set GMUT_TEST_DATA to run the tests on other people's grammars too.
+test: libraries
+	@scripts/require c++ libfuzzer afl++ valgrind cargo-fuzz cargo-afl
+	cargo test --locked --workspace --no-fail-fast
+
+# FILTER keeps the rows whose names hold all of its words. GRAMMAR adds rows for a grammar of your own.
+bench: $(RELEASE)/libgmut.so
+	cargo run --release --locked --manifest-path benches/Cargo.toml -- \
+		--library $< $(addprefix --grammar ,$(GRAMMAR)) $(FILTER)
+
+lint:
+	@scripts/require c++ cbindgen
+	cbindgen --quiet c-abi | diff -u include/gmut.h - || { echo "Run 'make header'."; exit 1; }
+	set -e; for package in . $(SEPARATE); do \
+		cargo fmt --manifest-path $$package/Cargo.toml --all --check; \
+		cargo clippy --manifest-path $$package/Cargo.toml --target-dir target/lint --workspace --all-targets \
+			-- --deny warnings; \
+	done
+
+header:
+	@scripts/require cbindgen
+	cbindgen --quiet c-abi --output include/gmut.h

@@ -1,0 +1,99 @@
+//! Loading grammars from C.
+
+use std::ffi::c_char;
+use std::slice;
+
+use gmut::{Bundle, Error};
+
+use crate::arguments::{bytes, required, string};
+use crate::error::attempt;
+
+/// A loaded grammar. Threads may share it.
+pub struct Grammar(pub gmut::Grammar);
+
+/// A grammar's source file in memory.
+#[repr(C)]
+pub struct File {
+    /// The name by which other files refer to it. The extension tells the format.
+    name: *const c_char,
+    /// Its content.
+    data: *const u8,
+    /// The length of its content.
+    len: usize,
+}
+
+/// How to load a grammar. Zeroes, or NULL in its place, give the defaults.
+#[repr(C)]
+pub struct LoadOptions {
+    /// The start rule, or NULL for the grammar's own.
+    start: *const c_char,
+    /// The count of raw bytes that come before the grammar's part of each input.
+    prefix: usize,
+}
+
+/// Loads a built-in grammar by name, or a grammar file. Returns NULL on failure.
+///
+/// # Safety
+/// Strings end with a NUL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gmut_grammar_load(
+    name_or_path: *const c_char,
+    options: Option<&LoadOptions>,
+) -> Option<Box<Grammar>> {
+    attempt(|| {
+        // SAFETY: the caller's promise.
+        let (name_or_path, options) = unsafe { (string(name_or_path), read_options(options)) };
+        Ok(Box::new(Grammar(options.load(required(name_or_path, "name_or_path")?)?)))
+    })
+}
+
+/// Loads a grammar from memory: its main file first, then any that it refers to. Returns NULL on failure.
+///
+/// # Safety
+/// `files` points to `count` files.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gmut_grammar_load_memory(
+    files: *const File,
+    count: usize,
+    options: Option<&LoadOptions>,
+) -> Option<Box<Grammar>> {
+    attempt(|| {
+        // SAFETY: the caller's promise.
+        let (bundle, options) = unsafe { (read_files(files, count)?, read_options(options)) };
+        Ok(Box::new(Grammar(options.load_bundle(bundle)?)))
+    })
+}
+
+/// Frees a grammar, or does nothing with NULL. Mutators and parsers made from it stay usable.
+#[unsafe(no_mangle)]
+pub extern "C" fn gmut_grammar_free(grammar: Option<Box<Grammar>>) {
+    drop(grammar);
+}
+
+/// # Safety
+/// The start rule is null or a C string.
+pub unsafe fn read_options(options: Option<&LoadOptions>) -> gmut::LoadOptions {
+    options.map_or_else(Default::default, |options| gmut::LoadOptions {
+        // SAFETY: the caller's promise.
+        start: unsafe { string(options.start) }.map(|start| start.to_string_lossy().into_owned()),
+        prefix: options.prefix,
+    })
+}
+
+/// # Safety
+/// Unless null, `files` points to `count` files, whose own pointers are null or valid.
+pub unsafe fn read_files(files: *const File, count: usize) -> Result<Bundle, Error> {
+    // SAFETY: the caller's promise.
+    let files = required((!files.is_null()).then(|| unsafe { slice::from_raw_parts(files, count) }), "files")?;
+    let mut bundle: Option<Bundle> = None;
+    for file in files {
+        // SAFETY: the caller's promise.
+        let (name, content) = unsafe { (string(file.name), bytes(file.data, file.len, "data")?) };
+        let name = required(name, "name")?.to_string_lossy();
+        bundle = Some(match bundle {
+            Some(bundle) => bundle.with_file(&name, content),
+            None => Bundle::new(&name, content),
+        });
+    }
+    bundle.ok_or_else(|| Error::Setting("`count` is 0, but a grammar needs a file".into()))
+}

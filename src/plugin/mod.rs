@@ -1,0 +1,157 @@
+//! What the libFuzzer and AFL++ libraries share: settings from the environment, and a mutator that outlives its bugs.
+//!
+//! This is the only part of the library that reads the environment or writes to standard error.
+
+mod recovery;
+mod settings;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+pub use recovery::contain;
+pub use settings::{Embedded, Settings};
+
+use crate::{ByteMutator, Grammar, Mutator, MutatorOptions};
+
+/// The status with which bad settings end the engine's process.
+pub const BAD_SETTINGS_STATUS: i32 = 2;
+
+/// A mutator as an engine needs it: every call gives an output within the limits, even after a panic.
+pub struct Plugin {
+    settings: Settings,
+    byte_mutator: Option<ByteMutator>,
+    mutator: Mutator,
+    /// A panic may have left `mutator` half-updated, so the next call replaces it.
+    broken: bool,
+    /// Seeds each replacement and each fallback output.
+    rng: Xoshiro256PlusPlus,
+    fallback: Vec<u8>,
+}
+
+impl Plugin {
+    /// Starts from the environment and says on standard error what was loaded, or else what is wrong.
+    ///
+    /// On `None` the caller ends the process with [`BAD_SETTINGS_STATUS`], in the way that suits its engine.
+    pub fn start(embedded: Option<Embedded>, seed: u64, byte_mutator: Option<ByteMutator>) -> Option<Self> {
+        let plugin = contain(|| Settings::from_env(embedded).map(|settings| Self::new(settings, seed, byte_mutator)))?;
+        let plugin = plugin.map_err(say).ok()?;
+        let grammar = plugin.grammar();
+        say(format_args!("mutating with {}, from rule {}", grammar.bundle().files()[0].name, grammar.start_name()));
+        if let Some(notice) = grammar.host_code_notice() {
+            say(notice);
+        }
+        recovery::report_only_the_first_panic();
+        Some(plugin)
+    }
+
+    fn new(settings: Settings, seed: u64, byte_mutator: Option<ByteMutator>) -> Self {
+        let mutator = new_mutator(&settings, seed, byte_mutator);
+        let rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+        Self { settings, byte_mutator, mutator, broken: false, rng, fallback: Vec::new() }
+    }
+
+    /// The grammar in use.
+    pub fn grammar(&self) -> &Grammar {
+        &self.settings.grammar
+    }
+
+    /// Makes the next outputs follow from `seed`.
+    #[inline]
+    pub fn reseed(&mut self, seed: u64) {
+        self.repair();
+        self.mutator.reseed(seed);
+    }
+
+    /// A mutation of `input`, within both the engine's limit and the user's.
+    #[inline]
+    pub fn mutate(&mut self, input: &[u8], max_len: usize) -> &[u8] {
+        self.produce(input, max_len, |mutator, max_len| mutator.mutate(input, max_len))
+    }
+
+    /// `input` with a part of `donor`, within both the engine's limit and the user's.
+    #[inline]
+    pub fn crossover(&mut self, input: &[u8], donor: &[u8], max_len: usize) -> &[u8] {
+        self.produce(input, max_len, |mutator, max_len| mutator.crossover(input, donor, max_len))
+    }
+
+    /// Takes in an entry that the engine has added to its corpus.
+    pub fn learn(&mut self, entry: &[u8]) {
+        self.repair();
+        self.broken = contain(|| self.mutator.learn(entry)).is_none();
+    }
+
+    /// The names of the edits behind the last output.
+    pub fn last_operators(&self) -> impl Iterator<Item = &'static str> {
+        (!self.broken).then(|| self.mutator.last_operators()).into_iter().flatten()
+    }
+
+    #[inline]
+    fn produce(&mut self, input: &[u8], max_len: usize, work: impl FnOnce(&mut Mutator, usize) -> &[u8]) -> &[u8] {
+        self.repair();
+        let max_len = max_len.min(self.settings.max_len);
+        let mutator = &mut self.mutator;
+        contain(move || work(mutator, max_len)).unwrap_or_else(|| {
+            self.broken = true;
+            change_one_byte(input, max_len, &mut self.rng, &mut self.fallback)
+        })
+    }
+
+    #[inline]
+    fn repair(&mut self) {
+        if self.broken {
+            self.mutator = new_mutator(&self.settings, self.rng.random(), self.byte_mutator);
+            self.broken = false;
+        }
+    }
+}
+
+fn new_mutator(settings: &Settings, seed: u64, byte_mutator: Option<ByteMutator>) -> Mutator {
+    let Settings { grammar, dictionary, invalid_percent, .. } = settings;
+    let dictionary = dictionary.clone();
+    Mutator::new(
+        grammar,
+        MutatorOptions { seed, invalid_percent: *invalid_percent, dictionary, byte_mutator, budget: None },
+    )
+}
+
+/// The output of last resort. Giving none would not do: AFL++ 4.04c spins on a mutator that keeps returning nothing.
+#[cold]
+fn change_one_byte<'a>(input: &[u8], max_len: usize, rng: &mut impl RngExt, output: &'a mut Vec<u8>) -> &'a [u8] {
+    input.clone_into(output);
+    output.resize(input.len().max(1).min(max_len), 0);
+    if !output.is_empty() {
+        let at = rng.random_range(0..output.len());
+        output[at] ^= rng.random_range(1..=u8::MAX);
+    }
+    output
+}
+
+/// Unlike `eprintln!`, this does not panic when standard error is closed.
+fn say(message: impl Display) {
+    let _ = writeln!(io::stderr(), "gmut: {message}");
+}
+
+#[cfg(test)]
+mod tests {
+    use super::settings::tests::settings;
+    use super::*;
+
+    #[test]
+    fn a_panic_costs_one_structured_output_and_no_more() {
+        let settings = settings(&[("GMUT_GRAMMAR", "json"), ("GMUT_MAX_LEN", "40")], None).unwrap();
+        // Unwinds as a panic does, without the printing.
+        let mut plugin = Plugin::new(settings, 1, Some(|_, _| std::panic::resume_unwind(Box::new(()))));
+        let (mut panics, mut recoveries) = (0, 0);
+        for _ in 0..2000 {
+            let was_broken = plugin.broken;
+            let len = plugin.mutate(br#"{"key": [1, "text", 2.5]}"#, 4096).len();
+            assert!((1..=40).contains(&len));
+            panics += usize::from(plugin.broken);
+            recoveries += usize::from(was_broken && plugin.last_operators().next().is_some());
+        }
+        assert!(panics > 0 && recoveries > panics / 2, "{recoveries} recoveries from {panics} panics");
+    }
+}

@@ -1,0 +1,7 @@
+lexer grammar ShopLexer;
+
+HELLO : 'hello' ;
+BUY : 'buy' ;
+FRUIT : 'apples' | 'quinces' ;
+OPEN : '(' ;
+CLOSE : ')' ;

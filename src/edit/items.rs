@@ -23,7 +23,8 @@ impl<'a> Items<'a> {
         let list = view[tree.nodes[node].symbol].list()?;
         buffer.clear();
         buffer.extend(tree.children(node).filter(|&child| tree.nodes[child].symbol == list.item));
-        Some(Self { view, tree, node, list, nodes: buffer })
+        // The parser may leave out the items of a list that has no text.
+        (buffer.len() >= list.min as usize).then_some(Self { view, tree, node, list, nodes: buffer })
     }
 
     pub fn len(&self) -> usize {

@@ -8,6 +8,8 @@ mod pool;
 mod shrink;
 mod workbench;
 
+use std::ops::RangeInclusive;
+
 use rand::SeedableRng;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -281,28 +283,30 @@ impl Mutator {
 
     fn stack_edits(&mut self, donor: Option<&[u8]>, limit: usize) {
         let wanted = STACKS[self.rng.below(STACKS.len())].into();
-        let prefix = self.grammar.view().prefix;
+        let (prefix, len) = (self.grammar.view().prefix, self.tree.text.len());
+        // One edit near the root can undo all growth, and a chain of mutations would then stay among tiny inputs.
+        let lens = if self.rng.one_in(32) { 0 } else { len - len / 4 }..=limit;
         if prefix > 0 && self.rng.one_in(8) {
             self.mutate_prefix(prefix);
         }
         if let Some(place) = donor.and_then(|donor| self.cached(donor)) {
-            self.try_edits(self.applied.len() + 1, limit, |mutator, node| {
+            self.try_edits(self.applied.len() + 1, &lens, |mutator, node| {
                 let donor = &mutator.cache.get(place).tree;
                 Some((crossover::crossover(workbench!(mutator, limit), node, donor)?, "crossover"))
             });
         }
-        self.try_edits(wanted, limit, |mutator, node| {
+        self.try_edits(wanted, &lens, |mutator, node| {
             let operator = mutator.picker.operator(&mutator.tree, node, &mut mutator.rng)?;
             Some(((operator.propose)(workbench!(mutator, limit), node)?, operator.name))
         });
     }
 
-    /// Applies what `propose` offers at random nodes, until the call has made `wanted` edits.
+    /// Applies what `propose` offers at random nodes, until the call has made `wanted` edits. The text's length stays in `lens`.
     #[inline]
     fn try_edits(
         &mut self,
         wanted: usize,
-        limit: usize,
+        lens: &RangeInclusive<usize>,
         propose: impl Fn(&mut Self, usize) -> Option<(Edit, &'static str)>,
     ) {
         for _ in 0..ATTEMPTS {
@@ -311,7 +315,8 @@ impl Mutator {
             }
             let proposal = self.picker.node(&self.tree, &mut self.rng).and_then(|node| propose(self, node));
             if let Some((edit, name)) = proposal
-                && self.editor.apply(self.grammar.view(), &mut self.tree, &edit, limit)
+                && self.tree.text.len() - edit.target.bytes.len() + self.editor.fragment.text.len() >= *lens.start()
+                && self.editor.apply(self.grammar.view(), &mut self.tree, &edit, *lens.end())
             {
                 self.applied.push(name);
             }

@@ -37,7 +37,7 @@ impl Budget {
     pub const THOROUGH: Self = Self { floor: 30_000_000, per_byte: 500, ceiling: 200_000_000 };
 
     /// For a fuzzing loop, where part of a tree soon is worth more than all of it late.
-    pub const QUICK: Self = Self { floor: 100_000, per_byte: 100, ceiling: 4_000_000 };
+    pub const QUICK: Self = Self { floor: 300_000, per_byte: 100, ceiling: 4_000_000 };
 
     fn steps(self, len: usize) -> u64 {
         self.floor.saturating_add(self.per_byte.saturating_mul(len as u64)).min(self.ceiling)

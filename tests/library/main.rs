@@ -1,0 +1,10 @@
+//! The Rust API and the CLI, checked against independent parsers and other people's grammars.
+
+mod cli;
+mod conformance;
+mod json;
+mod lexing;
+mod operators;
+mod random_grammars;
+mod scale;
+mod support;

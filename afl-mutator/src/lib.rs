@@ -3,6 +3,7 @@
 //! AFL++ passes the pointer from [`afl_custom_init`] back as `state`, from one thread. It never frees a buffer
 //! that it is given, and is done with each before the next call.
 
+mod chain;
 mod trim;
 
 use std::ffi::{CStr, OsStr, c_char, c_uint, c_void};
@@ -11,6 +12,7 @@ use std::{fs, process, slice};
 
 use gmut::plugin::{BAD_SETTINGS_STATUS, Plugin};
 
+use chain::Chain;
 use trim::Trimmer;
 
 /// One call in this many crosses over. The pool already spreads the queue's small fragments.
@@ -19,6 +21,7 @@ const CROSSOVER_PERIOD: u64 = 4;
 /// What lives from [`afl_custom_init`] to [`afl_custom_deinit`].
 pub struct State {
     plugin: Plugin,
+    chain: Chain,
     trimmer: Trimmer,
     calls: u64,
     description: Vec<u8>,
@@ -38,7 +41,13 @@ pub unsafe fn borrow_bytes<'a>(data: *const u8, len: usize) -> &'a [u8] {
 #[unsafe(no_mangle)]
 pub extern "C" fn afl_custom_init(_afl: *mut c_void, seed: c_uint) -> Box<State> {
     let plugin = Plugin::start(None, seed.into(), None).unwrap_or_else(|| process::exit(BAD_SETTINGS_STATUS));
-    Box::new(State { trimmer: Trimmer::new(plugin.grammar()), plugin, calls: 0, description: Vec::new() })
+    Box::new(State {
+        trimmer: Trimmer::new(plugin.grammar()),
+        plugin,
+        chain: Chain::default(),
+        calls: 0,
+        description: Vec::new(),
+    })
 }
 
 /// Frees the state.
@@ -61,12 +70,12 @@ pub unsafe extern "C" fn afl_custom_fuzz(
 ) -> usize {
     // SAFETY: both are AFL++'s own buffers, which it leaves alone during the call.
     let (input, donor) = unsafe { (borrow_bytes(input, input_len), borrow_bytes(donor, donor_len)) };
-    state.calls += 1;
-    let mutant = if state.calls.is_multiple_of(CROSSOVER_PERIOD) && !donor.is_empty() {
-        state.plugin.crossover(input, donor, max_len)
-    } else {
-        state.plugin.mutate(input, max_len)
-    };
+    let State { plugin, chain, calls, .. } = state;
+    *calls += 1;
+    let crosses = calls.is_multiple_of(CROSSOVER_PERIOD) && !donor.is_empty();
+    let mutant = chain.extend(input, move |input| {
+        if crosses { plugin.crossover(input, donor, max_len) } else { plugin.mutate(input, max_len) }
+    });
     *output = mutant.as_ptr();
     mutant.len()
 }

@@ -17,19 +17,18 @@ use clap::Parser;
 use c_api::Api;
 use corpus::Entry;
 use nautilus::Nautilus;
-use plugin::{MUTATE_DEPTH, Pattern};
+use plugin::Pattern;
 use report::{Unit, print_row};
 use timing::Tally;
 
 const SIZES: [(&str, usize); 2] = [("200B", 200), ("4KB", 4096)];
 const GENERATED_MAX_LEN: usize = 4096;
 
-/// The name of each row, gmut's calls, and the length of Nautilus's chains.
-const PATTERNS: [(&str, Pattern, usize); 4] = [
-    ("libfuzzer", Pattern::LibFuzzer, MUTATE_DEPTH),
-    ("crossover", Pattern::Crossover, MUTATE_DEPTH),
-    ("cold", Pattern::Cold, MUTATE_DEPTH),
-    ("afl", Pattern::Afl, 1),
+const PATTERNS: [(&str, Pattern); 4] = [
+    ("libfuzzer", Pattern::LibFuzzer),
+    ("crossover", Pattern::Crossover),
+    ("cold", Pattern::Cold),
+    ("afl", Pattern::Afl),
 ];
 
 #[derive(Parser)]
@@ -122,12 +121,12 @@ impl Bench {
         } else {
             (None, api.grow_corpus(size)?)
         };
-        let mut peers_by_chain = std::collections::BTreeMap::new();
-        for (case, pattern, chain) in PATTERNS {
+        let mut peers = None;
+        for (case, pattern) in PATTERNS {
             let Some(row) = row(case) else { continue };
             let gmut = plugin::measure(&self.library, &subject.grammar, pattern, &entries)?;
-            let measure_peers = || nautilus.as_mut().map(|nautilus| nautilus.mutate(chain)).unwrap_or_default();
-            print_row(&row, Unit::Outputs, gmut, peers_by_chain.entry(chain).or_insert_with(measure_peers), None);
+            let measure_peers = || nautilus.as_mut().map(Nautilus::mutate).unwrap_or_default();
+            print_row(&row, Unit::Outputs, gmut, peers.get_or_insert_with(measure_peers), None);
         }
         row("parse").map_or(Ok(()), |row| compare_parsing(&row, subject, &mut api, entries))
     }

@@ -17,6 +17,7 @@ use libafl::state::{HasRand, NopState};
 use libafl_bolts::rands::Rand;
 
 use crate::corpus::{self, Entry, GROWTH_STEPS};
+use crate::plugin::MUTATE_DEPTH;
 use crate::timing::{self, Tally};
 
 /// The most nodes in a regenerated subtree.
@@ -61,8 +62,8 @@ impl Nautilus {
         Ok((Self { context, state, trees }, entries))
     }
 
-    /// Times each operator: copy an entry, then `chain` times over mutate it and print it.
-    pub fn mutate(&mut self, chain: usize) -> Vec<(String, Tally)> {
+    /// Times each operator: copy an entry, then mutate and print it as often as libFuzzer would.
+    pub fn mutate(&mut self) -> Vec<(String, Tally)> {
         let Self { context, state, trees } = self;
         let operators: [(&str, &mut dyn Mutator<NautilusInput, State>); 3] = [
             ("random", &mut NautilusRandomMutator::new(context)),
@@ -73,7 +74,7 @@ impl Nautilus {
         let measured = operators.map(|(name, operator)| {
             let tally = timing::steady(|round, tally| {
                 let mut input = corpus::pick(trees, round).clone();
-                for _ in 0..chain {
+                for _ in 0..MUTATE_DEPTH {
                     if operator.mutate(state, &mut input).is_ok_and(|result| result == MutationResult::Mutated) {
                         input.unparse(context, &mut output);
                         tally.record(output.len());

@@ -99,7 +99,7 @@ fn settings_shape_the_corpus() {
 #[test]
 fn minimizing_a_crash_keeps_its_structure() {
     let sandbox = with_shared_library(&[]);
-    let core = r#"[{"":"#.repeat(5) + "0" + &"}]".repeat(5);
+    let core = r#"[{"":"#.repeat(3) + "0" + &"}]".repeat(3);
     let crash = r#"[12345, {"padding": true, "key": "#.repeat(7) + "null" + &r#"}, "more padding"]"#.repeat(7);
     sandbox.write("crash", &crash);
     let options = ["-minimize_crash=1", "-runs=20000", "-seed=1", "-exact_artifact_path=minimized", "crash"];

@@ -47,7 +47,9 @@ static void outputs_can_be_fed_back_and_stay_valid(const gmut_grammar *json) {
 
 static void options_take_effect(const gmut_grammar *json, const char *dictionary) {
     gmut_mutator_options options = {7, 50, dictionary};
-    gmut_mutator *first = gmut_mutator_new(json, &options), *second = gmut_mutator_new(json, NULL);
+    gmut_mutator *first = gmut_mutator_new(json, &options);
+    options.seed = 8;
+    gmut_mutator *second = gmut_mutator_new(json, &options);
     gmut_parser *parser = gmut_parser_new(json);
     assert(gmut_reseed(second, 7));
     for (int step = 0; step < 20; step++) {

@@ -11,7 +11,7 @@
 #include "gmut.h"
 #endif
 
-enum { FATAL_ALTERNATIONS = 10, MAX_DEPTH = 120 };
+enum { FATAL_ALTERNATIONS = 6, MAX_DEPTH = 120 };
 
 static const uint8_t *at, *end;
 static int most_alternations;

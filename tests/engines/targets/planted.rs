@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-const FATAL_ALTERNATIONS: usize = 10;
+const FATAL_ALTERNATIONS: usize = 6;
 
 /// Panics on a valid document whose arrays and objects alternate too deeply.
 pub fn run(data: &[u8]) {

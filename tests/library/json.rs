@@ -84,8 +84,7 @@ fn one_corrupt_byte_leaves_most_of_a_seed_parsed() {
 fn both_sides_of_a_fault_are_mutated_and_the_fault_is_never_spliced() {
     let mut mutator = mutator(&grammar());
     let seed = br#"{"left": [1, 2, 3], @@, "right": [4, 5, 6]}"#;
-    let sides =
-        |text: &[u8]| Some(str::from_utf8(text).ok()?.split_once("@@").map(|(a, b)| (a.to_owned(), b.to_owned()))?);
+    let sides = |text: &[u8]| str::from_utf8(text).ok()?.split_once("@@").map(|(a, b)| (a.to_owned(), b.to_owned()));
     let (left, right) = sides(seed).unwrap();
     let mutants: Vec<_> = (0..1000).filter_map(|_| sides(mutator.mutate(seed, 200))).collect();
     assert!(mutants.iter().filter(|mutant| mutant.0 != left).count() > 200);

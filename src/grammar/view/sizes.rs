@@ -162,10 +162,10 @@ fn draws(view: &View, costs: &Costs, id: SymbolId) -> Vec<Draw> {
     draws
 }
 
-/// An alternative that is a wide class stands for many, or half of a string's characters would be escapes.
+/// An alternative that is a wide class with some ASCII stands for many, or half of a string's characters would be escapes.
 fn breadth(view: &View, slot: u32) -> usize {
     let only = view.slots[slot as usize].term.filter(|_| view.slots[slot as usize + 1].term.is_none());
-    let is_wide = |symbol: SymbolId| matches!(&view[symbol].shape, Shape::Class(class) if class.count() >= 20);
+    let is_wide = |symbol: SymbolId| matches!(&view[symbol].shape, Shape::Class(class) if class.count() >= 20 && class.ranges[0].0 < 0x80);
     let is_character = |symbol: SymbolId| match &view[symbol].shape {
         Shape::Choice(choice) => {
             let parts = || view.parts(symbol).map(Term::symbol);

@@ -28,7 +28,7 @@ demo:
 
 # Set GMUT_TEST_DATA to run the tests on other people's grammars too.
 test: libraries
-	@scripts/require c++ libfuzzer afl++ valgrind cargo-fuzz cargo-afl
+	@scripts/require c++ libfuzzer afl++ valgrind cargo-fuzz cargo-afl lua xmllint libsqlite3
 	cargo test --locked --workspace --no-fail-fast
 
 # FILTER keeps the rows whose names hold all of its words. GRAMMAR adds rows for a grammar of your own.
@@ -37,7 +37,7 @@ bench: $(RELEASE)/libgmut.so
 		--library $< $(addprefix --grammar ,$(GRAMMAR)) $(FILTER)
 
 lint:
-	@scripts/require c++ cbindgen
+	@scripts/require c++ cbindgen libsqlite3
 	cbindgen --quiet c-abi | diff -u include/gmut.h - || { echo "Run 'make header'."; exit 1; }
 	set -e; for package in . $(SEPARATE); do \
 		cargo fmt --manifest-path $$package/Cargo.toml --all --check; \

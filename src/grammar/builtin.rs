@@ -21,7 +21,16 @@ macro_rules! built_in {
 
 impl BuiltIn {
     /// Every built-in grammar.
-    pub const ALL: &[Self] = &[built_in!("json", "JSON, as in RFC 8259", "json.abnf")];
+    pub const ALL: &[Self] = &[
+        built_in!("json", "JSON, as in RFC 8259", "json.abnf"),
+        built_in!("xml", "XML 1.0 with namespaces and an internal DTD", "xml.abnf"),
+        built_in!("toml", "TOML 1.1", "toml.abnf"),
+        built_in!("lua", "Lua 5.4", "lua.g4"),
+        built_in!("sqlite", "SQL, as SQLite reads it", "sqlite.g4"),
+        built_in!("regex", "Regular expressions, as PCRE2 reads them", "regex.abnf"),
+        built_in!("http", "An HTTP/1.1 request", "http.abnf"),
+        built_in!("url", "An absolute URL", "url.abnf"),
+    ];
 
     /// Its source files.
     pub fn bundle(&self) -> Bundle {

@@ -1,0 +1,9 @@
+INSERT INTO author (id, name) VALUES (1, 'O''Brien'), (2, ?1)
+  ON CONFLICT (id) DO UPDATE SET name = excluded.name RETURNING *;
+WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 0x10)
+SELECT i, sum(i) OVER (ORDER BY i ROWS BETWEEN 1 PRECEDING AND CURRENT ROW) AS total FROM n;
+SELECT a.name, count(*) FILTER (WHERE b.year BETWEEN 1900 AND 1999) /* last century */
+FROM author a LEFT JOIN book b ON b.author = a.id
+WHERE a.name LIKE 'O%' ESCAPE '!' AND a.id NOT IN (SELECT 3)
+GROUP BY 1 HAVING count(*) > 0 ORDER BY 2 DESC NULLS LAST LIMIT 10 OFFSET 2;
+UPDATE book SET year = CASE WHEN year < 0 THEN NULL ELSE CAST(year AS INT) END;

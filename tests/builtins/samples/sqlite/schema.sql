@@ -1,0 +1,17 @@
+-- A small library.
+PRAGMA foreign_keys = ON;
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS author (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL COLLATE NOCASE);
+CREATE TABLE book (
+  isbn VARCHAR(13) CHECK (length(isbn) = 13),
+  author INT REFERENCES author(id) ON DELETE CASCADE,
+  "list price" REAL DEFAULT -1.5e0,
+  key BLOB DEFAULT x'00ff',
+  PRIMARY KEY (isbn)
+) WITHOUT ROWID;
+CREATE UNIQUE INDEX by_author ON book (author DESC, lower(isbn)) WHERE author IS NOT NULL;
+CREATE TRIGGER tidy AFTER DELETE ON author FOR EACH ROW BEGIN
+  DELETE FROM book WHERE author = old.id;
+END;
+ALTER TABLE book ADD COLUMN year INTEGER;
+COMMIT;

@@ -12,12 +12,12 @@ pub const GROWTH_STEPS: usize = 2000;
 
 pub type Entry = Vec<u8>;
 
-/// Collects distinct entries within a tenth of `size`. `grow` tries for one, and may give its tree with it.
+/// Collects distinct entries of `size` bytes or up to a tenth more. `grow` tries for one, and may give its tree with it.
 pub fn collect<T>(
     size: usize,
     mut grow: impl FnMut(&RangeInclusive<usize>) -> Option<(Entry, T)>,
 ) -> Result<(Vec<Entry>, Vec<T>)> {
-    let lens = size - size / 10..=size + size / 10;
+    let lens = size..=size + size / 10;
     let mut seen = BTreeSet::new();
     let grown = (0..5 * ENTRIES).filter_map(|_| grow(&lens)).filter(|(entry, _)| seen.insert(entry.clone()));
     let (entries, trees): (Vec<_>, Vec<_>) = grown.take(ENTRIES).unzip();

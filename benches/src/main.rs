@@ -64,7 +64,7 @@ fn usual_subjects() -> Vec<Subject> {
     let json = Path::new(env!("CARGO_MANIFEST_DIR")).join("nautilus-json.json");
     let mut subjects = vec![
         Subject { nautilus: true, tree_sitter_json: true, ..Subject::new("json", json) },
-        Subject { tree_sitter_json: true, ..Subject::new("built-in", "json") },
+        Subject::new("built-in", "json"),
     ];
     match env::var_os("GMUT_TEST_DATA").map(PathBuf::from) {
         Some(data) => {
@@ -112,14 +112,17 @@ impl Bench {
 
     fn run_on_corpus(&self, subject: &Subject, label: &str, size: usize) -> Result<()> {
         let row = |case| self.row(&[&subject.name, label, case]);
-        if row("parse").is_none() && PATTERNS.iter().all(|pattern| row(pattern.0).is_none()) {
+        let mut parses = vec![(row("parse"), subject.grammar.as_path())];
+        if subject.tree_sitter_json {
+            parses.push((row("parse-built-in"), Path::new("json")));
+        }
+        if parses.iter().all(|parse| parse.0.is_none()) && PATTERNS.iter().all(|pattern| row(pattern.0).is_none()) {
             return Ok(());
         }
-        let mut api = Api::new(&self.library, &subject.grammar)?;
         let (mut nautilus, entries) = if subject.nautilus {
             Nautilus::with_corpus(&subject.grammar, size).map(|(nautilus, entries)| (Some(nautilus), entries))?
         } else {
-            (None, api.grow_corpus(size)?)
+            (None, Api::new(&self.library, &subject.grammar)?.grow_corpus(size)?)
         };
         let mut peers = None;
         for (case, pattern) in PATTERNS {
@@ -128,23 +131,26 @@ impl Bench {
             let measure_peers = || nautilus.as_mut().map(Nautilus::mutate).unwrap_or_default();
             print_row(&row, Unit::Outputs, gmut, peers.get_or_insert_with(measure_peers), None);
         }
-        row("parse").map_or(Ok(()), |row| compare_parsing(&row, subject, &mut api, entries))
+        for (row, grammar) in parses {
+            let Some(row) = row else { continue };
+            compare_parsing(&row, subject, &mut Api::new(&self.library, grammar)?, &entries)?;
+        }
+        Ok(())
     }
 }
 
-fn compare_parsing(row: &str, subject: &Subject, api: &mut Api, mut entries: Vec<Entry>) -> Result<()> {
+fn compare_parsing(row: &str, subject: &Subject, api: &mut Api, entries: &[Entry]) -> Result<()> {
     let mut peers = Vec::new();
     if subject.tree_sitter_json {
         let mut parser = tree_sitter::Parser::new();
         parser.set_language(&tree_sitter_json::LANGUAGE.into())?;
         let mut accepts = |entry: &[u8]| parser.parse(entry, None).is_some_and(|tree| !tree.root_node().has_error());
         // It refuses some JSON, such as 1e+5, and timing its error recovery would not be fair.
-        entries.retain(|entry| accepts(entry));
-        anyhow::ensure!(!entries.is_empty(), "tree-sitter-json accepts no entry of {row}");
-        peers.push(("tree-sitter-json".to_owned(), time_parsing(&entries, accepts).0));
+        anyhow::ensure!(entries.iter().all(|entry| accepts(entry)), "tree-sitter-json refuses an entry of {row}");
+        peers.push(("tree-sitter-json".to_owned(), time_parsing(entries, accepts).0));
     }
-    let (gmut, whole) = time_parsing(&entries, |entry| api.parses_whole(entry));
-    print_row(row, Unit::Bytes, gmut, &peers, Some(format!("{whole:.0}% parse whole, {} entries", entries.len())));
+    let (gmut, whole) = time_parsing(entries, |entry| api.parses_whole(entry));
+    print_row(row, Unit::Bytes, gmut, &peers, Some(format!("{whole:.0}% parse whole")));
     Ok(())
 }
 

@@ -43,10 +43,14 @@ pub fn print_row(name: &str, unit: Unit, gmut: Tally, peers: &[(String, Tally)],
     let (ratio, sizes) = match (peers.first(), unit) {
         (_, Unit::Time) => Default::default(),
         (None, _) => (String::new(), format!("{len:.0} B")),
-        (Some((_, peer)), _) => (
-            format!("{:.1}x", unit.speed(&gmut) / unit.speed(peer)),
-            format!("{len:.0} / {:.0} B ({:+.0}%)", peer.mean_len(), 100.0 * (len / peer.mean_len() - 1.0)),
-        ),
+        (Some((_, peer)), _) => {
+            let mut sizes = format!("{len:.0} / {:.0} B", peer.mean_len());
+            // Outputs per second compare fairly only between outputs of like size.
+            if matches!(unit, Unit::Outputs) {
+                sizes += &format!(" ({:+.0}%)", 100.0 * (len / peer.mean_len() - 1.0));
+            }
+            (format!("{:.1}x", unit.speed(&gmut) / unit.speed(peer)), sizes)
+        }
     };
     print_cells([name, &unit.show(&gmut), &fastest, &ratio, &sizes, &notes]);
 }

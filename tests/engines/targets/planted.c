@@ -1,5 +1,5 @@
 // A strict JSON parser with a planted bug: it aborts on a valid document whose arrays and objects alternate too deeply.
-// Built with -DPASSWORD, it aborts on a certain string instead, which only its comparison gives away.
+// Built with -DPASSWORD, it aborts instead on a word in a string, which only its comparison gives away.
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -56,7 +56,7 @@ static void check_password(const uint8_t *text, size_t len) {
 #ifdef PASSWORD
     char copy[64] = {0};
     memcpy(copy, text, len < sizeof copy ? len : sizeof copy - 1);
-    saw_password |= strcmp(copy, "correct_horse_battery") == 0;
+    saw_password |= strstr(copy, "correct_horse_battery") != NULL;
 #endif
 }
 

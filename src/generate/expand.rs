@@ -1,5 +1,7 @@
 //! Expands a symbol from the top down, sharing out a budget of bytes among its parts.
 
+use std::hint::select_unpredictable;
+
 use super::Choices;
 use crate::grammar::view::{Choice, Draw, List, NEVER, Shape, Symbol, SymbolId, Term, View};
 use crate::lex::{ModeStack, Scanner};
@@ -52,58 +54,83 @@ pub struct Expansion<'a, C> {
 impl<C: Choices> Expansion<'_, C> {
     /// Writes `symbol`. `NODES` is false within a token.
     #[inline]
-    pub fn run<const NODES: bool>(&mut self, mut symbol: SymbolId, mut room: Room) {
+    pub fn run<const NODES: bool>(&mut self, symbol: SymbolId, room: Room) {
+        let Some(mut frame) = self.enter::<NODES>(symbol, room) else { return };
+        // The innermost frame stays out of the stack, because most of its parts are written without one of their own.
         let base = self.frames.len();
         loop {
-            self.enter::<NODES>(symbol, room);
-            (symbol, room) = loop {
-                let Some(top) = self.frames.len().checked_sub(1).filter(|&top| top >= base) else { return };
-                if let Some(next) = self.next_part(top) {
-                    break next;
+            while let Some((symbol, room)) = self.next_part(&mut frame) {
+                if let Some(inner) = self.enter::<NODES>(symbol, room) {
+                    self.frames.push(std::mem::replace(&mut frame, inner));
                 }
-                if NODES {
-                    self.out.close(self.frames[top].node);
-                }
-                self.frames.pop();
-            };
+            }
+            if NODES {
+                self.out.close(frame.node);
+            }
+            let Some(outer) = (self.frames.len() > base).then(|| self.frames.pop()).flatten() else { return };
+            frame = outer;
         }
     }
 
+    /// Starts a symbol. Returns a frame unless that was enough to finish it.
     #[inline(always)]
-    fn enter<const NODES: bool>(&mut self, id: SymbolId, room: Room) {
+    fn enter<const NODES: bool>(&mut self, id: SymbolId, room: Room) -> Option<Frame> {
         let symbol = &self.view[id];
         self.fuel = self.fuel.saturating_sub(1);
         if NODES && symbol.is_token() {
-            return self.token(id, room.hard);
+            self.token(id, room.hard);
+            return None;
         }
         let (detail, progress) = match &symbol.shape {
             Shape::Choice(choice) => {
                 let draw = self.draw(symbol, choice, room);
+                if let Some(word) = draw.word {
+                    if NODES {
+                        self.out.leaf(id, draw.alternative, word.len);
+                    }
+                    self.view.write(word, &mut self.out.text);
+                    return None;
+                }
                 (draw.alternative, Progress::Sequence { slot: draw.slot })
             }
             Shape::List(list) => {
-                let wanted = list.min
-                    + if NODES { self.more_items(symbol, list, room) } else { self.more_characters(symbol, list) };
-                (0, Progress::List { symbol: id, done: 0, wanted: wanted.min(list.max) })
+                let more = if NODES { self.more_items(symbol, list, room) } else { self.more_characters(list) };
+                let wanted = list.min.saturating_add(more).min(list.max);
+                if !NODES && self.plain_run(list, wanted, room.hard) {
+                    return None;
+                }
+                (0, Progress::List { symbol: id, done: 0, wanted })
             }
-            Shape::Class(class) => return self.character(class, room.hard),
+            Shape::Class(class) => {
+                self.character(class, room.hard);
+                return None;
+            }
             Shape::Opaque | Shape::Token | Shape::End => {
                 if NODES {
-                    self.out.open(id, 0);
+                    self.out.leaf(id, 0, 0);
                 }
-                return;
+                return None;
             }
         };
         let node = if NODES { self.out.open(id, detail) } else { 0 };
-        self.frames.push(Frame { node, room, progress });
+        Some(Frame { node, room, progress })
+    }
+
+    /// Writes `count` characters at once, if the list is of a class and they are sure to fit.
+    #[inline]
+    fn plain_run(&mut self, list: &List, count: u32, hard: usize) -> bool {
+        let Shape::Class(class) = &self.view[list.item].shape else { return false };
+        let fits = self.out.text.len() + count as usize * char::MAX_LEN_UTF8 <= hard;
+        if fits {
+            (0..count).for_each(|_| self.character(class, hard));
+        }
+        fits
     }
 
     /// Writes the literals of a frame up to its next symbol, and returns that with its share of the room.
     #[inline(always)]
-    fn next_part(&mut self, frame: usize) -> Option<(SymbolId, Room)> {
+    fn next_part(&mut self, Frame { room, progress, .. }: &mut Frame) -> Option<(SymbolId, Room)> {
         let view = self.view;
-        let Frame { room, progress, .. } = &mut self.frames[frame];
-        let room = *room;
         let (symbol, reserved, sharers) = match progress {
             Progress::Sequence { slot } => loop {
                 let place = &view.slots[*slot as usize];
@@ -113,34 +140,7 @@ impl<C: Choices> Expansion<'_, C> {
                     Term::Symbol(symbol) => break (symbol, place.rest_len as usize, place.rest_growers.into()),
                 }
             },
-            Progress::List { symbol, done, wanted } => {
-                let Shape::List(list) = &view[*symbol].shape else { return None };
-                if done == wanted {
-                    // Items that left much of the room unused are followed by more.
-                    let is_roomy = self.out.text.len() + 2 * ROOMY <= room.soft && view[*symbol].grows;
-                    if !is_roomy || *done == list.max || *done == 0 || self.fuel == 0 || !can_repeat(view, list) {
-                        return None;
-                    }
-                    *wanted += 1;
-                }
-                let separator_len = list.separator.map_or(0, |separator| view.min_len(separator)) as usize;
-                let item_len = view[list.item].min_len as usize;
-                // Two items, or one that cannot grow, may overdraw the soft limit.
-                let limit = if view[list.item].grows || *done > list.min + 1 { room.soft } else { room.hard };
-                let needed = item_len + if *done > 0 { separator_len } else { 0 };
-                if *done >= list.min && self.out.text.len() + needed > limit.min(room.hard) {
-                    return None;
-                }
-                *done += 1;
-                let reserved = list.min.saturating_sub(*done) as usize * (item_len + separator_len);
-                let next = (list.item, reserved, (*wanted - *done) as usize);
-                match list.separator.filter(|_| *done > 1) {
-                    Some(Term::Literal(literal)) => view.write(literal, &mut self.out.text),
-                    Some(Term::Symbol(token)) => self.token(token, room.hard),
-                    None => {}
-                }
-                next
-            }
+            Progress::List { symbol, done, wanted } => self.next_item(&view[*symbol], done, wanted, *room)?,
         };
         let mut room = Room { soft: room.soft.saturating_sub(reserved), hard: room.hard.saturating_sub(reserved) };
         if sharers > 0 && view[symbol].grows {
@@ -151,34 +151,78 @@ impl<C: Choices> Expansion<'_, C> {
         Some((symbol, room))
     }
 
+    /// Writes a separator if an item is to follow. Returns the item, the bytes that later ones need, and their number.
+    #[inline(always)]
+    fn next_item(
+        &mut self,
+        symbol: &Symbol,
+        done: &mut u32,
+        wanted: &mut u32,
+        room: Room,
+    ) -> Option<(SymbolId, usize, usize)> {
+        let (view, Shape::List(list)) = (self.view, &symbol.shape) else { return None };
+        if done == wanted {
+            // Items that left much of the room unused are followed by more.
+            let is_roomy = symbol.grows && self.out.text.len() + 2 * ROOMY <= room.soft;
+            if !is_roomy || *done == list.max || *done == 0 || !self.can_repeat(list) {
+                return None;
+            }
+            *wanted += 1;
+        }
+        let separator_len = list.separator.map_or(0, |separator| view.min_len(separator)) as usize;
+        let item_len = view[list.item].min_len as usize;
+        // Two items that cannot grow may overdraw the soft limit.
+        let limit = if view[list.item].grows || *done > list.min + 1 { room.soft.min(room.hard) } else { room.hard };
+        if *done >= list.min && self.out.text.len() + item_len + if *done > 0 { separator_len } else { 0 } > limit {
+            return None;
+        }
+        match list.separator.filter(|_| *done > 0) {
+            Some(Term::Literal(literal)) => view.write(literal, &mut self.out.text),
+            Some(Term::Symbol(token)) => self.token(token, room.hard),
+            None => {}
+        }
+        *done += 1;
+        Some((
+            list.item,
+            list.min.saturating_sub(*done) as usize * (item_len + separator_len),
+            (*wanted - *done) as usize,
+        ))
+    }
+
     /// The room up to `limit` beyond the least that `symbol` needs.
     #[inline]
     fn slack(&self, symbol: &Symbol, limit: usize) -> usize {
         limit.saturating_sub(self.out.text.len() + symbol.min_len as usize)
     }
 
-    #[inline]
-    fn draw(&mut self, symbol: &Symbol, choice: &Choice, room: Room) -> Draw {
-        let mut best = choice.draws[0];
+    #[inline(always)]
+    fn draw<'a>(&mut self, symbol: &Symbol, choice: &'a Choice, room: Room) -> &'a Draw {
+        let mut best = &choice.draws[0];
         if choice.draws.len() == 1 || self.fuel == 0 {
             return best;
         }
         let (soft, hard) = (self.slack(symbol, room.soft.min(room.hard)), self.slack(symbol, room.hard));
         for attempt in 1..=DRAWS {
-            let draw = choice.draws[self.choices.below(choice.draws.len())];
-            if draw.extra_len as usize <= if draw.grows { soft } else { hard } {
-                best = draw;
-                if draw.grows || !symbol.grows || soft < ROOMY * attempt {
-                    break;
-                }
+            let draw = &choice.draws[self.choices.below(choice.draws.len())];
+            // No short circuits: each would be a branch on a random value.
+            let fits = draw.extra_len as usize <= select_unpredictable(draw.grows, soft, hard);
+            best = select_unpredictable(fits, draw, best);
+            if fits & (draw.grows | !symbol.grows | (soft < ROOMY * attempt)) {
+                break;
             }
         }
         best
     }
 
+    fn can_repeat(&self, list: &List) -> bool {
+        let item = &self.view[list.item];
+        let can_separate = list.separator.is_none_or(|separator| self.view.min_len(separator) != NEVER);
+        self.fuel > 0 && item.min_len != NEVER && !item.ends_input && can_separate
+    }
+
     #[inline]
     fn more_items(&mut self, symbol: &Symbol, list: &List, room: Room) -> u32 {
-        if self.fuel == 0 || !can_repeat(self.view, list) {
+        if !self.can_repeat(list) {
             return 0;
         }
         let (item, slack) = (&self.view[list.item], self.slack(symbol, room.soft));
@@ -193,16 +237,11 @@ impl<C: Choices> Expansion<'_, C> {
     }
 
     #[inline]
-    fn more_characters(&mut self, symbol: &Symbol, list: &List) -> u32 {
+    fn more_characters(&mut self, list: &List) -> u32 {
         match list.max - list.min {
-            _ if self.fuel == 0 || !can_repeat(self.view, list) || symbol.blank && !self.choices.one_in(8) => 0,
+            _ if !self.can_repeat(list) => 0,
             span @ 0..=4 => self.choices.below(span as usize + 1) as u32,
             _ => RUN_LENGTHS[self.choices.below(RUN_LENGTHS.len())].into(),
         }
     }
-}
-
-fn can_repeat(view: &View, list: &List) -> bool {
-    let can_separate = list.separator.is_none_or(|separator| view.min_len(separator) != NEVER);
-    view[list.item].min_len != NEVER && !view[list.item].ends_input && can_separate
 }

@@ -69,9 +69,16 @@ impl<C: Choices> Expansion<'_, C> {
         self.out.text.extend_from_slice(bytes.unwrap_or_default());
     }
 
+    /// Writes the text of a token. White space is mostly as short as it can be.
+    #[inline]
     fn inside(&mut self, symbol: SymbolId, hard: usize) {
-        let soft = self.out.text.len() + self.view[symbol].min_len as usize + TOKEN_SLACK;
-        let fuel = std::mem::replace(&mut self.fuel, TOKEN_FUEL);
+        let (min_len, is_spare) =
+            (self.view[symbol].min_len as usize, self.view[symbol].blank && !self.choices.one_in(8));
+        if is_spare && min_len == 0 {
+            return;
+        }
+        let soft = self.out.text.len() + min_len + TOKEN_SLACK;
+        let fuel = std::mem::replace(&mut self.fuel, if is_spare { 0 } else { TOKEN_FUEL });
         self.run::<false>(symbol, Room { soft, hard });
         self.fuel = fuel;
     }

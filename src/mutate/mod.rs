@@ -30,8 +30,8 @@ use crate::tree::forest::{Edit, Forest};
 /// The longest input that is mutated by its structure, in bytes. A longer one gets byte mutations.
 pub const MAX_STRUCTURED_LEN: usize = 4 << 20;
 
-/// How many edits one call stacks.
-const STACKS: [u8; 16] = [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 3, 4];
+/// How many edits one call stacks. Engines stack calls too.
+const STACKS: [u8; 16] = [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 3];
 
 /// How often a call tries for an edit, a cut or a new sentence before it turns to the next way.
 const ATTEMPTS: usize = 32;
@@ -241,7 +241,7 @@ impl Mutator {
 
     /// Inputs grow slowly. A rare leap lets deep nesting and long lists appear without help from coverage.
     fn growth_limit(&mut self, len: usize) -> usize {
-        if self.rng.one_in(32) { 2 * len + 512 } else { len + len / 4 + 64 }
+        if self.rng.one_in(32) { 2 * len + 512 } else { len + len / 8 + 48 }
     }
 
     /// False if no sentence could be made.

@@ -141,6 +141,12 @@ impl Forest {
         self.nodes.len() - 1
     }
 
+    /// Adds a leaf for the `len` bytes that are about to be written.
+    #[inline]
+    pub fn leaf(&mut self, symbol: SymbolId, detail: u16, len: u32) {
+        self.nodes.push(Node { symbol, detail, size: 1, start: self.text.len() as u32, len });
+    }
+
     /// Gives a node all the nodes and text that were added since it was opened.
     #[inline]
     pub fn close(&mut self, index: usize) {

@@ -45,7 +45,7 @@ impl SymbolId {
 }
 
 /// Fixed text, stored in the view. It has no node of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Literal {
     start: u32,
     pub len: u32,
@@ -102,6 +102,8 @@ pub struct Draw {
     pub slot: u32,
     /// How much longer its shortest sentence is than the symbol's.
     pub extra_len: u32,
+    /// Its text, if it is only a literal or nothing.
+    pub word: Option<Literal>,
     pub alternative: u16,
     pub grows: bool,
 }

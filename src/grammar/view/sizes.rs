@@ -1,7 +1,7 @@
 //! What the generator must know to end within a budget: how short each symbol can be, and which ones grow.
 
 use super::order::Order;
-use super::{Draw, NEVER, Shape, SymbolId, Term, View};
+use super::{Draw, Literal, NEVER, Shape, SymbolId, Term, View};
 
 /// A symbol whose shortest sentence takes more bytes or steps than this counts as having none.
 const LARGEST: u32 = 1 << 26;
@@ -152,7 +152,13 @@ fn draws(view: &View, costs: &Costs, id: SymbolId) -> Vec<Draw> {
         }
         let grows = view.terms(alternative.slot).any(|term| term_grows(view, term));
         let extra_len = cost.len.saturating_sub(best.len);
-        let draw = Draw { slot: alternative.slot, extra_len, alternative: index as u16, grows };
+        let mut terms = view.terms(alternative.slot);
+        let word = match (terms.next(), terms.next()) {
+            (None, _) => Some(Literal::default()),
+            (Some(Term::Literal(word)), None) => Some(word),
+            _ => None,
+        };
+        let draw = Draw { slot: alternative.slot, extra_len, word, alternative: index as u16, grows };
         draws.extend(std::iter::repeat_n(draw, alternative.weight as usize * breadth(view, alternative.slot)));
         if cost <= best {
             let last = draws.len() - 1;

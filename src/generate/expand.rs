@@ -163,7 +163,7 @@ impl<C: Choices> Expansion<'_, C> {
         let (view, Shape::List(list)) = (self.view, &symbol.shape) else { return None };
         if done == wanted {
             // Items that left much of the room unused are followed by more.
-            let is_roomy = symbol.grows && self.out.text.len() + 2 * ROOMY <= room.soft;
+            let is_roomy = self.out.text.len() + 2 * ROOMY <= room.soft && symbol.grows && self.may_fill(list);
             if !is_roomy || *done == list.max || *done == 0 || !self.can_repeat(list) {
                 return None;
             }
@@ -214,6 +214,14 @@ impl<C: Choices> Expansion<'_, C> {
         best
     }
 
+    /// Whether a list may go on until the room is full. One of names or flags within another list leaves that to it.
+    fn may_fill(&self, list: &List) -> bool {
+        const MOST_LOOKS: usize = 32;
+        let is_list = |frame: &Frame| matches!(frame.progress, Progress::List { symbol, .. } if self.view[symbol].list().is_some_and(|list| list.max > 1));
+        let item = &self.view[list.item];
+        item.grows || !item.fixed && !self.frames.iter().take(MOST_LOOKS).any(is_list)
+    }
+
     fn can_repeat(&self, list: &List) -> bool {
         let item = &self.view[list.item];
         let can_separate = list.separator.is_none_or(|separator| self.view.min_len(separator) != NEVER);
@@ -230,9 +238,9 @@ impl<C: Choices> Expansion<'_, C> {
         if list.max == 1 {
             return self.choices.below(if is_roomy { 4 } else { 2 }).min(1) as u32;
         }
-        // Items that grow fill the room by their size as much as by their number.
-        let fitting = slack / (item.min_len as usize + 4);
-        let most = 2 + if item.grows { fitting.isqrt() } else { fitting };
+        // Items fill the room by their size as much as by their number.
+        let fitting = (slack / (item.min_len as usize + 4)).isqrt();
+        let most = 2 + if item.grows { fitting } else { fitting.min(3) };
         self.choices.below(most + 1).max(is_roomy.into()) as u32
     }
 

@@ -1,5 +1,7 @@
 //! Checks that a fragment, put in its place, lexes as the tree says, and adds separators where tokens would fuse.
 
+use std::ops::Range;
+
 use super::{ModeStack, Scanner, is_lexeme};
 use crate::grammar::view::lexicon::Lexicon;
 use crate::grammar::view::{SymbolId, View};
@@ -62,7 +64,7 @@ impl Separator {
             if self.check(&mut lexer, tree, target, fragment).is_none() {
                 return false;
             }
-            fragment.overscan = lexer.overscan as u32;
+            (fragment.overscan, fragment.copied) = (fragment.overscan.max(lexer.overscan as u32), 0..0);
             self.insert(lexicon, fragment);
             // A token that looked past its neighbour's first byte may see a new separator, so that takes another pass.
             if self.insertions.is_empty() || lexer.overscan <= 1 {
@@ -101,9 +103,16 @@ impl Separator {
         };
         let first = self.expected.first().map_or(last_gap, |first| first.start);
         modes = lexer.skip(&self.window, MARGIN + self.unlexed, first, modes)?;
+        let is_trusted = |token: &Expected, next: usize, fragment: &Forest| {
+            let Range { start, end } = fragment.copied;
+            token.start >= fragment_start + start && next + fragment.overscan as usize <= fragment_start + end
+        };
         for index in 0..self.expected.len() {
             let token = self.expected[index];
             let next = self.expected.get(index + 1).map_or(last_gap, |next| next.start);
+            if !lexer.lexicon.is_modal && token.symbol != SymbolId::OPAQUE && is_trusted(&token, next, fragment) {
+                continue;
+            }
             let (after, at_next) = match lexer.token_and_gap(&self.window, token, next, modes) {
                 Some(found) => found,
                 None if fragment_span.contains(&token.end) => {

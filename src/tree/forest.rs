@@ -71,20 +71,22 @@ pub struct Forest {
     pub nodes: Vec<Node>,
     /// The furthest that the lexer looked past the end of any token.
     pub overscan: u32,
+    /// Of a fragment, the bytes of the last part that was appended. Well inside them, tokens lex as they did before.
+    pub copied: Range<usize>,
 }
 
 impl Forest {
     pub fn clear(&mut self) {
         self.text.clear();
         self.nodes.clear();
-        self.overscan = 0;
+        (self.overscan, self.copied) = (0, 0..0);
     }
 
     /// Copies `other` into the memory that this one already has.
     pub fn assign(&mut self, other: &Self) {
         self.text.clone_from(&other.text);
         self.nodes.clone_from(&other.nodes);
-        self.overscan = other.overscan;
+        (self.overscan, self.copied) = (other.overscan, 0..other.text.len());
     }
 
     pub fn memory(&self) -> usize {
@@ -159,6 +161,8 @@ impl Forest {
     pub fn append(&mut self, source: &Self, part: &Stretch) {
         let shift = (self.text.len() as u32).wrapping_sub(part.bytes.start as u32);
         self.nodes.extend(source.nodes[part.nodes.clone()].iter().map(|&node| shifted(node, shift)));
+        self.copied = self.text.len()..self.text.len() + part.bytes.len();
+        self.overscan = self.overscan.max(source.overscan);
         self.text.extend_from_slice(&source.text[part.bytes.clone()]);
     }
 
@@ -188,7 +192,7 @@ impl Forest {
                 node.start = node.start.wrapping_add(more_bytes);
             }
         }
-        self.overscan = self.overscan.max(fragment.overscan);
+        (self.overscan, self.copied) = (self.overscan.max(fragment.overscan), 0..0);
     }
 }
 

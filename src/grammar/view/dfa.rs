@@ -53,7 +53,8 @@ pub struct Dfa {
     /// Each row's threads, by priority.
     threads: Vec<Arc<[Thread]>>,
     rows: FxHashMap<Arc<[Thread]>, Row>,
-    starts: FxHashMap<StateId, Row>,
+    /// By the index of the state where matching starts.
+    starts: Vec<Option<Row>>,
     /// Call stacks, shared: where to go on, and the stack below.
     frames: Vec<(StateId, u32)>,
     stacks: FxHashMap<(StateId, u32), u32>,
@@ -65,9 +66,9 @@ pub struct Dfa {
 impl Dfa {
     #[inline]
     pub fn start(&mut self, nfa: &Nfa, start: StateId) -> Row {
-        match self.starts.get(&start) {
-            Some(&row) => row,
-            None => self.build_start(nfa, start),
+        match self.starts.get(start.index()) {
+            Some(&Some(row)) => row,
+            _ => self.build_start(nfa, start),
         }
     }
 
@@ -135,7 +136,8 @@ impl Dfa {
         let State::Compete(entries) = nfa.state(start) else { return Row::DEAD };
         let threads = (0..).zip(entries).map(|(pattern, &state)| Thread { state, stack: 0, pattern, lazy: false });
         let row = self.close(nfa, threads.collect());
-        self.starts.insert(start, row);
+        self.starts.resize(self.starts.len().max(start.index() + 1), None);
+        self.starts[start.index()] = Some(row);
         row
     }
 

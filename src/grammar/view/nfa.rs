@@ -10,6 +10,12 @@ use super::{Shape, SymbolId, Term, View};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StateId(u32);
 
+impl StateId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 #[derive(Debug)]
 pub enum State {
     /// Reads a byte in one of these inclusive ranges.
@@ -40,7 +46,7 @@ pub struct Nfa {
 
 impl Nfa {
     pub fn state(&self, id: StateId) -> &State {
-        &self.states[id.0 as usize]
+        &self.states[id.index()]
     }
 
     pub fn entry(&self, symbol: SymbolId) -> StateId {
@@ -95,7 +101,7 @@ impl Builder {
                 };
                 let optional = if list.max == u32::MAX {
                     let again = self.add(State::Return);
-                    self.nfa.states[again.0 as usize] = fork(self.term(view, item, again));
+                    self.nfa.states[again.index()] = fork(self.term(view, item, again));
                     again
                 } else {
                     (list.min..list.max).fold(done, |then, _| {

@@ -2,6 +2,7 @@
 
 mod builtin;
 pub(crate) mod bundle;
+pub(crate) mod compiled;
 pub(crate) mod diagnostic;
 mod lint;
 pub(crate) mod model;

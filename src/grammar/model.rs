@@ -1,7 +1,10 @@
 //! A grammar as its author wrote it, in terms that no longer depend on the file format.
 
+use std::sync::Arc;
+
 use regex_syntax::hir::{ClassBytes, ClassUnicode};
 
+use super::compiled::CompiledParser;
 use super::diagnostic::{Diagnostic, Origin};
 
 /// How deep groups may nest within one rule. Readers enforce it, so later passes may recurse on an [`Expr`].
@@ -11,7 +14,7 @@ pub const MAX_NESTING: usize = 100;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct RuleId(pub usize);
 
-/// An index into [`Lexer::tokens`].
+/// An index into [`Lexer::tokens`] or [`Contextual::tokens`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TokenId(pub usize);
 
@@ -47,6 +50,8 @@ pub struct Rule {
     pub lexical: bool,
     /// Whether code in a host language was left out of it.
     pub has_host_code: bool,
+    /// Whether tree-sitter can derive it without making a node: it is hidden, inlined or a supertype.
+    pub hidden: bool,
 }
 
 /// One way to derive a rule.
@@ -56,11 +61,11 @@ pub struct Alternative {
     pub terms: Vec<Expr>,
     /// The author's name for this alternative.
     pub label: Option<String>,
-    /// Set on operators: alternatives that begin or end with their own rule.
+    /// Set on operators: in ANTLR alternatives that begin or end with their own rule, in tree-sitter any that has one.
     pub precedence: Option<Precedence>,
 }
 
-/// How tightly an operator binds among the alternatives of its rule.
+/// How tightly an operator binds: in ANTLR among the alternatives of its rule, in tree-sitter among all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Precedence {
     /// From 1; higher binds tighter.
@@ -94,6 +99,8 @@ pub enum Expr {
     Repeat(Box<Repeat>),
     /// A part that the author named.
     Labelled(String, Box<Expr>),
+    /// A choice's part that is an operator. In a rule's own alternatives, [`Alternative::precedence`] says this.
+    Ranked(Precedence, Box<Expr>),
 }
 
 /// A repetition. An optional part is one of at most 1.
@@ -116,6 +123,81 @@ pub enum Lexing {
     Scannerless,
     /// A lexer runs first and knows nothing of the syntax: the longest match wins, then the first pattern.
     Global(Lexer),
+    /// Only the tokens that the syntax expects compete, as in tree-sitter.
+    Contextual(Box<Contextual>),
+}
+
+/// The tokens of a tree-sitter grammar, and what else it says beyond its rules.
+#[derive(Clone, Debug, Default)]
+pub struct Contextual {
+    /// The language, as the grammar names it.
+    pub name: String,
+    /// Equal ones are one token.
+    pub tokens: Vec<ContextualToken>,
+    /// What may stand between any two tokens: each a [`Expr::Token`] or a [`Expr::Rule`].
+    pub extras: Vec<Expr>,
+    /// The token that keywords would otherwise be.
+    pub word: Option<TokenId>,
+    /// The keywords that are never a `word`, in the grammar's global set.
+    pub reserved: Vec<Vec<u8>>,
+    /// For each name that a node can have in tree-sitter's trees, the rules and tokens that can bear it.
+    pub kinds: Vec<(String, Vec<Kind>)>,
+    /// What `queries/locals.scm` says of names.
+    pub locals: Locals,
+    /// The grammar's own parser, unless only its `grammar.json` was given.
+    pub parser: Option<Arc<CompiledParser>>,
+}
+
+/// A rule or a token.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Kind {
+    /// A syntax rule.
+    Rule(RuleId),
+    /// A token.
+    Token(TokenId),
+}
+
+/// A terminal of a tree-sitter grammar.
+#[derive(Clone, Debug)]
+pub struct ContextualToken {
+    /// The name of the rule or external that it is, or else its literal in quotes or its pattern in slashes.
+    pub name: String,
+    /// Where it is defined or first used.
+    pub origin: Option<Origin>,
+    /// The lexical rule for its text. An external token has none unless the grammar or a rules file gives one.
+    pub rule: Option<RuleId>,
+    /// Whether no extra may come before it.
+    pub immediate: bool,
+    /// Whether the grammar's scanner reads it.
+    pub external: bool,
+    /// Set if a rules file says that it is white space with a meaning.
+    pub layout: Option<Layout>,
+}
+
+/// What an external token without text of its own stands for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// The end of a line.
+    Newline,
+    /// A new line that is indented further.
+    Indent,
+    /// A new line that returns to an outer indentation.
+    Dedent,
+    /// The end of a line, or this text where the next line could be read as going on.
+    Terminator(Vec<u8>),
+    /// Nothing at all: the scanner only looks ahead.
+    Empty,
+}
+
+/// The captures of a `locals.scm`. A path lists kinds and fields from the outermost in, each step a child of the last.
+#[derive(Clone, Debug, Default)]
+pub struct Locals {
+    /// Nodes that hold names of their own.
+    pub scopes: Vec<Vec<String>>,
+    /// Nodes that define a name.
+    pub definitions: Vec<Vec<String>>,
+    /// Nodes that use one.
+    pub references: Vec<Vec<String>>,
 }
 
 /// The lexer of a grammar.
@@ -181,7 +263,7 @@ pub enum ModeChange {
 impl Rule {
     /// A syntax rule with no host code.
     pub fn new(name: impl Into<String>, alternatives: Vec<Alternative>, origin: Option<Origin>) -> Self {
-        Self { name: name.into(), alternatives, origin, lexical: false, has_host_code: false }
+        Self { name: name.into(), alternatives, origin, lexical: false, has_host_code: false, hidden: false }
     }
 }
 
@@ -203,7 +285,7 @@ impl Expr {
         match self {
             Self::Sequence(parts) | Self::Choice(parts) => parts.iter().for_each(|part| part.walk(visit)),
             Self::Repeat(repeat) => repeat.item.walk(visit),
-            Self::Labelled(_, part) => part.walk(visit),
+            Self::Labelled(_, part) | Self::Ranked(_, part) => part.walk(visit),
             _ => {}
         }
     }

@@ -83,7 +83,7 @@ impl Lowering {
             Expr::Literal(bytes) => return self.append_literal(bytes, false, terms),
             Expr::Caseless(bytes) => return self.append_literal(bytes, true, terms),
             Expr::Sequence(parts) => return parts.iter().for_each(|part| self.append(part, terms)),
-            Expr::Labelled(_, part) => return self.append(part, terms),
+            Expr::Labelled(_, part) | Expr::Ranked(_, part) => return self.append(part, terms),
             Expr::Bytes(class) => self.drafts.unnamed(Draft::Class(Members::bytes(class))),
             Expr::Chars(class) => self.drafts.unnamed(Draft::Class(Members::chars(class))),
             Expr::Rule(rule) => self.rule(*rule),

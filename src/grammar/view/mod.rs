@@ -214,7 +214,7 @@ impl View {
         view.prefix = prefix;
         let order = Order::new(&view);
         match &model.lexing {
-            Lexing::Scannerless => tokens::fold(&mut view, &order, folding),
+            Lexing::Scannerless | Lexing::Contextual(_) => tokens::fold(&mut view, &order, folding),
             Lexing::Global(lexer) => view.lexicon = Some(Lexicon::new(&mut view, lexer, &bodies)),
         }
         sizes::measure(&mut view, &order);
@@ -231,6 +231,7 @@ impl View {
         match (self[symbol].rule, &model.lexing) {
             (Some(rule), _) => Some(&model.rules[rule.0].name),
             (None, Lexing::Global(lexer)) => Some(&lexer.tokens.get(symbol.index().checked_sub(1)?)?.name),
+            (None, Lexing::Contextual(lexer)) => Some(&lexer.tokens.get(symbol.index().checked_sub(1)?)?.name),
             (None, Lexing::Scannerless) => None,
         }
     }

@@ -32,11 +32,16 @@ fn build_library(target_dir: &Path) -> PathBuf {
     cargo.arg("--manifest-path").arg(workspace.join("Cargo.toml")).arg("--target-dir").arg(target_dir);
     // Empty rather than unset, so that it also overrides RUSTFLAGS and cargo's configuration files.
     cargo.env("CARGO_ENCODED_RUSTFLAGS", "").env_remove("RUSTC_WORKSPACE_WRAPPER");
-    for (name, _) in env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("CARGO_PROFILE_")) {
+    for (name, _) in env::vars_os().filter(|(name, _)| is_for_the_target(&name.to_string_lossy())) {
         cargo.env_remove(name);
     }
     assert!(cargo.status().expect("cannot run cargo").success(), "cannot build libgmut.so");
     target_dir.join(target).join("release/libgmut.so")
+}
+
+/// Whether a variable may ask for instrumented or unoptimised code: from cargo, or for tree-sitter's runtime from C.
+fn is_for_the_target(variable: &str) -> bool {
+    variable.starts_with("CARGO_PROFILE_") || variable == "CC" || variable.contains("CFLAGS")
 }
 
 fn variable(name: &str) -> String {

@@ -39,6 +39,10 @@ typedef struct {
   const char *start;
   // The count of raw bytes that come before the grammar's part of each input.
   size_t prefix;
+  // The path of a shared library that holds a tree-sitter grammar's parser, or NULL.
+  const char *parser;
+  // A tree-sitter grammar's parser that is linked into the program, such as `tree_sitter_json()`, or NULL.
+  const void *language;
 } gmut_load_options;
 
 // A grammar's source file in memory.
@@ -89,7 +93,7 @@ extern "C" {
 // Why this thread's last failed call failed, or "" if none has. Valid until its next failure.
 const char *gmut_last_error(void);
 
-// Loads a built-in grammar by name, or a grammar file. Returns NULL on failure.
+// Loads a built-in grammar by name, a grammar file, or a tree-sitter grammar's folder. Returns NULL on failure.
 //
 // # Safety
 // Strings end with a NUL.

@@ -44,7 +44,7 @@ pub mod plugin;
 pub use cover::Coverage;
 pub use error::Error;
 pub use generate::{Choices, Generator, Random};
-pub use grammar::{BuiltIn, Bundle, Grammar, LoadOptions, SourceFile};
+pub use grammar::{BuiltIn, Bundle, Grammar, LinkedParser, LoadOptions, SourceFile};
 pub use mutate::{ByteMutator, Dictionary, MAX_STRUCTURED_LEN, Mutator, MutatorOptions};
 pub use parse::{Budget, MAX_INPUT_LEN, Parser};
 pub use reduce::Reducer;

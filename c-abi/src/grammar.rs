@@ -1,9 +1,9 @@
 //! Loading grammars from C.
 
-use std::ffi::c_char;
+use std::ffi::{c_char, c_void};
 use std::slice;
 
-use gmut::{Bundle, Error};
+use gmut::{Bundle, Error, LinkedParser};
 
 use crate::arguments::{bytes, required, string};
 use crate::error::attempt;
@@ -29,9 +29,13 @@ pub struct LoadOptions {
     start: *const c_char,
     /// The count of raw bytes that come before the grammar's part of each input.
     prefix: usize,
+    /// The path of a shared library that holds a tree-sitter grammar's parser, or NULL.
+    parser: *const c_char,
+    /// A tree-sitter grammar's parser that is linked into the program, such as `tree_sitter_json()`, or NULL.
+    language: *const c_void,
 }
 
-/// Loads a built-in grammar by name, or a grammar file. Returns NULL on failure.
+/// Loads a built-in grammar by name, a grammar file, or a tree-sitter grammar's folder. Returns NULL on failure.
 ///
 /// # Safety
 /// Strings end with a NUL.
@@ -71,12 +75,17 @@ pub extern "C" fn gmut_grammar_free(grammar: Option<Box<Grammar>>) {
 }
 
 /// # Safety
-/// The start rule is null or a C string.
+/// Each pointer is null or valid.
 pub unsafe fn read_options(options: Option<&LoadOptions>) -> gmut::LoadOptions {
     options.map_or_else(Default::default, |options| gmut::LoadOptions {
         // SAFETY: the caller's promise.
         start: unsafe { string(options.start) }.map(|start| start.to_string_lossy().into_owned()),
         prefix: options.prefix,
+        // SAFETY: the caller's promise.
+        parser: unsafe { string(options.parser) }.map(Into::into),
+        // SAFETY: the caller's promise.
+        linked_parser: unsafe { LinkedParser::new(options.language) },
+        ..Default::default()
     })
 }
 

@@ -1,7 +1,7 @@
 //! Loads the copy of libgmut.so that the fuzz binary carries. The types here mirror `include/gmut.h`.
 
 use std::error::Error;
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, c_char, c_void};
 use std::fs::File;
 use std::io::Write;
 use std::os::fd::IntoRawFd;
@@ -27,6 +27,8 @@ struct SourceFile {
 struct LoadOptions {
     start: *const c_char,
     prefix: usize,
+    parser: *const c_char,
+    language: *const c_void,
 }
 
 /// A grammar as `mutator!` embeds it.
@@ -70,7 +72,12 @@ impl Library {
         let source =
             |&(name, text): &(&CStr, &str)| SourceFile { name: name.as_ptr(), data: text.as_ptr(), len: text.len() };
         let files: Vec<_> = grammar.files.iter().map(source).collect();
-        let options = LoadOptions { start: grammar.start.map_or(ptr::null(), CStr::as_ptr), prefix: grammar.prefix };
+        let options = LoadOptions {
+            start: grammar.start.map_or(ptr::null(), CStr::as_ptr),
+            prefix: grammar.prefix,
+            parser: ptr::null(),
+            language: ptr::null(),
+        };
 
         // SAFETY: the image was built from this workspace, so its functions have these types, and it is never
         // unloaded. `files` and `options` point to static data.

@@ -7,7 +7,7 @@ use gmut::{Dictionary, Grammar, LoadOptions, Mutator, MutatorOptions};
 
 #[derive(clap::Args)]
 pub struct GrammarArgs {
-    /// A built-in grammar's name, or a .json, .g4 or .abnf file
+    /// A built-in grammar's name, a .json, .g4 or .abnf file, or a tree-sitter grammar's folder
     #[arg(short, long, env = "GMUT_GRAMMAR")]
     grammar: PathBuf,
     #[command(flatten)]
@@ -28,11 +28,15 @@ pub struct LoadArgs {
     /// How many raw bytes come before the grammar's part of an input
     #[arg(long, env = "GMUT_PREFIX", value_name = "BYTES", default_value_t = 0)]
     prefix: usize,
+    /// A compiled tree-sitter parser, to go with a bare grammar.json
+    #[arg(long, env = "GMUT_PARSER", value_name = "LIBRARY")]
+    parser: Option<PathBuf>,
 }
 
 impl LoadArgs {
     pub fn load(&self, grammar: &Path) -> anyhow::Result<Grammar> {
-        Ok(LoadOptions { start: self.start.clone(), prefix: self.prefix }.load(grammar)?)
+        let (start, parser) = (self.start.clone(), self.parser.clone());
+        Ok(LoadOptions { start, prefix: self.prefix, parser, ..LoadOptions::default() }.load(grammar)?)
     }
 }
 

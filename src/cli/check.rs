@@ -10,7 +10,7 @@ use crate::args::LoadArgs;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A built-in grammar's name, or a .json, .g4 or .abnf file
+    /// A built-in grammar's name, a .json, .g4 or .abnf file, or a tree-sitter grammar's folder
     #[arg(short, long, env = "GMUT_GRAMMAR")]
     grammar: Option<PathBuf>,
     #[command(flatten)]

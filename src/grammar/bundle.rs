@@ -27,6 +27,8 @@ pub struct SourceFile {
 pub struct Bundle {
     files: Vec<SourceFile>,
     folder: Option<PathBuf>,
+    /// If the user named a folder, the folders of the other grammars in it.
+    passed_over: Option<Vec<PathBuf>>,
 }
 
 impl Bundle {
@@ -35,7 +37,7 @@ impl Bundle {
 
     /// A bundle in memory. The extension of `name` tells the format.
     pub fn new(name: &str, content: impl AsRef<[u8]>) -> Self {
-        Self { files: Vec::new(), folder: None }.with_file(name, content)
+        Self { files: Vec::new(), folder: None, passed_over: None }.with_file(name, content)
     }
 
     /// Adds a file that the main one refers to, such as its lexer.
@@ -67,7 +69,7 @@ impl Bundle {
             return Ok(Some(FileId(index)));
         }
         match self.folder.as_ref().map(|folder| folder.join(name)) {
-            Some(path) if path.exists() => Ok(Some(self.add(name, &read_source(&path)?))),
+            Some(path) if path.is_file() => Ok(Some(self.add(name, &read_source(&path)?))),
             _ => Ok(None),
         }
     }
@@ -77,8 +79,24 @@ impl Bundle {
         self.folder.clone().unwrap_or_default().join(&self.file(id).name)
     }
 
+    /// The path of each file, in the order of [`Self::files`].
+    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        (0..self.files.len()).map(|index| self.path(FileId(index)))
+    }
+
+    /// Notes that gmut chose the main file from a folder that the user named, and which other grammars that holds.
+    pub(crate) fn chosen_over(self, others: Vec<PathBuf>) -> Self {
+        Self { passed_over: Some(others), ..self }
+    }
+
+    pub(crate) fn passed_over(&self) -> Option<&[PathBuf]> {
+        self.passed_over.as_deref()
+    }
+
     fn add(&mut self, name: &str, content: &[u8]) -> FileId {
-        let text = encoding_rs::UTF_8.decode(content).0.replace("\r\n", "\n");
+        let text = encoding_rs::UTF_8.decode(content).0;
+        // A parser.c has megabytes, and one character is far quicker to look for than two.
+        let text = if text.contains('\r') { text.replace("\r\n", "\n") } else { text.into_owned() };
         self.files.push(SourceFile { name: name.to_owned(), text });
         FileId(self.files.len() - 1)
     }

@@ -1,15 +1,24 @@
 //! Finds the parts of a grammar that have no effect.
 
 use super::diagnostic::Diagnostic;
-use super::model::{Lexing, Model};
+use super::model::{Expr, Lexing, Model};
 use super::read::graph::RuleGraph;
 use super::read::names::quoted;
 
 /// A warning for each syntax rule that the start rule does not reach, and for each fragment that no token uses.
 pub fn unreachable_rules(model: &Model) -> Vec<Diagnostic> {
     let mut roots = vec![model.start];
-    if let Lexing::Global(lexer) = &model.lexing {
-        roots.extend(lexer.modes.iter().flat_map(|mode| &mode.patterns).map(|pattern| pattern.rule));
+    match &model.lexing {
+        Lexing::Scannerless => {}
+        Lexing::Global(lexer) => {
+            roots.extend(lexer.modes.iter().flat_map(|mode| &mode.patterns).map(|pattern| pattern.rule))
+        }
+        Lexing::Contextual(lexer) => {
+            roots.extend(lexer.tokens.iter().filter_map(|token| token.rule));
+            roots.extend(
+                lexer.extras.iter().filter_map(|extra| if let Expr::Rule(rule) = extra { Some(rule) } else { None }),
+            );
+        }
     }
     let reached = RuleGraph::new(&model.rules).reached_from(roots);
     let start = quoted(&model.rules[model.start.0].name);

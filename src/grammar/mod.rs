@@ -5,17 +5,19 @@ pub(crate) mod bundle;
 pub(crate) mod compiled;
 pub(crate) mod diagnostic;
 mod lint;
+#[allow(dead_code)]
 pub(crate) mod model;
 mod read;
 mod viability;
 pub(crate) mod view;
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use self::builtin::BuiltIn;
 pub use self::bundle::{Bundle, SourceFile};
+pub use self::compiled::LinkedParser;
 use self::model::Model;
 use self::view::{Folding, NEVER, SymbolId, View};
 use crate::Error;
@@ -30,10 +32,16 @@ pub struct LoadOptions {
     pub start: Option<String>,
     /// How many raw bytes, such as a harness's options, come before the grammar's part of an input.
     pub prefix: usize,
+    /// A shared library that holds a tree-sitter grammar's parser. It serves in place of any other.
+    pub parser: Option<PathBuf>,
+    /// A tree-sitter grammar's parser within this program. It serves in place of the grammar's C sources.
+    pub linked_parser: Option<LinkedParser>,
+    /// Where to keep the parsers compiled from C sources. With `None`, `gmut` in `$XDG_CACHE_HOME` or `~/.cache`.
+    pub cache: Option<PathBuf>,
 }
 
 impl LoadOptions {
-    /// Loads a [`BuiltIn`] grammar by its name, or a grammar file by its path.
+    /// Loads a [`BuiltIn`] grammar by its name, or a grammar file or a tree-sitter grammar's folder by its path.
     ///
     /// # Errors
     /// If a file cannot be read or is at fault. The message shows the line.
@@ -47,7 +55,7 @@ impl LoadOptions {
             let (path, names) = (path.display(), names.join(", "));
             return Err(Error::Setting(format!("`{path}` is neither a file nor a built-in grammar ({names})")));
         }
-        self.load_bundle(Bundle::open(path)?)
+        self.load_bundle(if path.is_dir() { read::tree_sitter::folder::open(path) } else { Bundle::open(path) }?)
     }
 
     /// Loads a grammar from its source files.
@@ -58,7 +66,8 @@ impl LoadOptions {
         if self.prefix > MAX_PREFIX {
             return Err(Error::Setting(format!("a prefix of {} bytes is over the limit of {MAX_PREFIX}", self.prefix)));
         }
-        let model = read::read(&mut bundle, self.start.as_deref())?;
+        let mut model = read::read(&mut bundle, self.start.as_deref())?;
+        compiled::attach(&mut model, &bundle, self)?;
         let view =
             View::new(&model, self.prefix, Folding::ListsAndTokens).map_err(|fault| fault.into_error(&bundle))?;
         if view[view.start].min_len == NEVER {

@@ -142,10 +142,26 @@ pub struct Contextual {
     pub reserved: Vec<Vec<u8>>,
     /// For each name that a node can have in tree-sitter's trees, the rules and tokens that can bear it.
     pub kinds: Vec<(String, Vec<Kind>)>,
+    /// The names that tree-sitter's parser may have for each rule and token, in the order of its symbols.
+    pub symbols: Vec<(SymbolName, Kind)>,
     /// What `queries/locals.scm` says of names.
     pub locals: Locals,
-    /// The grammar's own parser, unless only its `grammar.json` was given.
+    /// The grammar's own parser, unless only its `grammar.json` was given or the start is not its first rule.
     pub parser: Option<Arc<CompiledParser>>,
+}
+
+/// The name of a symbol of a tree-sitter parser.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SymbolName {
+    /// The name.
+    pub text: String,
+    /// Whether its nodes are anonymous, as a literal's are.
+    pub anonymous: bool,
+}
+
+impl SymbolName {
+    /// Stands for any of the names that tree-sitter makes up for repetitions.
+    pub const REPETITION: &str = "(repetition)";
 }
 
 /// A rule or a token.

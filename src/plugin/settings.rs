@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::{Bundle, Dictionary, Error, Grammar, LoadOptions};
 
@@ -50,10 +50,16 @@ fn load_grammar(variables: &Variables, embedded: Option<Embedded>, max_len: usiz
         return Err(Error::Setting(format!("GMUT_MAX_LEN={max_len} leaves no room after a prefix of {prefix} bytes")));
     }
     let start = variables.get("GMUT_START").map(|name| name.to_string_lossy().into_owned());
+    let parser = variables.get("GMUT_PARSER").map(PathBuf::from);
     match (variables.get("GMUT_GRAMMAR"), bundle) {
-        // The embedded start rule belongs to the embedded grammar, but the prefix belongs to the harness.
-        (Some(name), _) => LoadOptions { start, prefix }.load(name).map_err(blame("GMUT_GRAMMAR")),
-        (None, Some(bundle)) => LoadOptions { start: start.or(defaults.start), prefix }.load_bundle(bundle),
+        // The embedded start rule and parser belong to the embedded grammar, but the prefix belongs to the harness.
+        (Some(name), _) => {
+            LoadOptions { start, prefix, parser, ..LoadOptions::default() }.load(name).map_err(blame("GMUT_GRAMMAR"))
+        }
+        (None, Some(bundle)) => {
+            LoadOptions { start: start.or(defaults.start), prefix, parser: parser.or(defaults.parser), ..defaults }
+                .load_bundle(bundle)
+        }
         (None, None) => Err(Error::Setting(
             "GMUT_GRAMMAR is not set: give it a built-in name, such as json, or the path of a grammar".into(),
         )),
@@ -95,7 +101,10 @@ pub(super) mod tests {
 
     fn embedded() -> Option<Embedded> {
         let bundle = Bundle::new("pets.json", r#"[["PET", "{CAT}"], ["PET", "{DOG}"], ["CAT", "c"], ["DOG", "d"]]"#);
-        Some(Embedded { bundle, options: LoadOptions { start: Some("CAT".into()), prefix: 4 } })
+        Some(Embedded {
+            bundle,
+            options: LoadOptions { start: Some("CAT".into()), prefix: 4, ..LoadOptions::default() },
+        })
     }
 
     #[test]

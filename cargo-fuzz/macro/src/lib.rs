@@ -3,7 +3,7 @@
 use std::ffi::CString;
 use std::path::PathBuf;
 
-use gmut::LoadOptions;
+use gmut::{BuiltIn, LoadOptions};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::parse::{ParseStream, Parser};
@@ -34,7 +34,7 @@ fn parse_arguments(input: ParseStream) -> syn::Result<(LitStr, LoadOptions)> {
 }
 
 fn embed(name_or_path: &str, options: &LoadOptions) -> Result<TokenStream, Box<dyn std::error::Error>> {
-    let is_path = name_or_path.contains(['.', '/']);
+    let is_path = BuiltIn::ALL.iter().all(|built_in| built_in.name != name_or_path);
     let folder = if is_path { std::env::var("CARGO_MANIFEST_DIR")? } else { String::new() };
     let path = PathBuf::from(folder).join(name_or_path);
     let grammar = options.load(&path)?;
@@ -47,7 +47,7 @@ fn embed(name_or_path: &str, options: &LoadOptions) -> Result<TokenStream, Box<d
     let start = start.map_or_else(|| quote!(None), |start| quote!(Some(#start)));
     let prefix = options.prefix;
     // Including a file is how cargo learns to rebuild when it changes.
-    let watched = files.iter().filter(|_| is_path).map(|file| path.with_file_name(&file.name).display().to_string());
+    let watched = grammar.bundle().paths().filter(|_| is_path).map(|path| path.display().to_string());
     Ok(quote!({
         #(const _: &[u8] = include_bytes!(#watched);)*
         Grammar { files: &[#((#names, #texts)),*], start: #start, prefix: #prefix }

@@ -1,10 +1,26 @@
 //! A tree-sitter grammar's own parser.
 
-use super::model::Kind;
+#![allow(dead_code)]
 
-/// A loaded parser. It is shared between threads.
-#[derive(Debug)]
-pub struct CompiledParser {}
+#[cfg(not(feature = "tree-sitter"))]
+mod absent;
+#[cfg(feature = "tree-sitter")]
+mod runtime;
+pub(super) mod sources;
+
+use std::ffi::c_void;
+use std::path::Path;
+use std::ptr::NonNull;
+
+#[cfg(not(feature = "tree-sitter"))]
+use self::absent as runtime;
+#[allow(unused_imports)]
+pub use self::runtime::{CompiledParser, Session};
+use super::LoadOptions;
+use super::bundle::Bundle;
+use super::diagnostic::Diagnostic;
+use super::model::{Lexing, Model, RuleId};
+use crate::Error;
 
 /// A node of tree-sitter's tree.
 #[derive(Clone, Copy, Debug)]
@@ -21,28 +37,57 @@ pub struct Hint {
     pub size: u32,
 }
 
-impl CompiledParser {
-    /// The rules and tokens that a node of this symbol can be; none for an ERROR.
-    pub fn kinds(&self, _symbol: u16) -> &[Kind] {
-        &[]
-    }
+/// A tree-sitter parser that is linked into the program.
+#[derive(Clone, Copy, Debug)]
+pub struct LinkedParser(#[cfg_attr(not(feature = "tree-sitter"), expect(dead_code))] NonNull<c_void>);
 
-    pub fn session(&self) -> Session {
-        Session {}
+#[expect(unsafe_code, reason = "the pointer comes from C")]
+impl LinkedParser {
+    /// Takes what a function such as `tree_sitter_json` returns. `None` if that is null.
+    ///
+    /// # Safety
+    /// Unless null, `language` points to a `TSLanguage` that stays valid for as long as any grammar loaded with it.
+    pub unsafe fn new(language: *const c_void) -> Option<Self> {
+        NonNull::new(language.cast_mut()).map(Self)
     }
 }
 
-/// The memory of one thread's parses.
-pub struct Session {}
+#[expect(unsafe_code, reason = "the pointer comes from C")]
+// SAFETY: a `TSLanguage` is constant.
+unsafe impl Send for LinkedParser {}
 
-impl Session {
-    /// Fills `hints` with the tree of `text` in pre-order. False if that takes more than about `steps` steps.
-    pub fn parse(&mut self, _text: &[u8], _steps: u64, _hints: &mut Vec<Hint>) -> bool {
-        false
-    }
+#[expect(unsafe_code, reason = "the pointer comes from C")]
+// SAFETY: a `TSLanguage` is constant.
+unsafe impl Sync for LinkedParser {}
 
-    /// Whether `text` parses with no error within about `steps` steps. It stops at the first error.
-    pub fn accepts(&mut self, _text: &[u8], _steps: u64) -> bool {
-        false
+/// Where a parser comes from.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "tree-sitter"), expect(dead_code))]
+enum Provider<'a> {
+    Library(&'a Path),
+    Linked(LinkedParser),
+    Sources { bundle: &'a Bundle, cache: Option<&'a Path> },
+}
+
+/// Gives a tree-sitter model the parser that the options name, or else the one whose sources the bundle holds.
+pub fn attach(model: &mut Model, bundle: &Bundle, options: &LoadOptions) -> Result<(), Error> {
+    let given = options.parser.as_deref().map(Provider::Library).or(options.linked_parser.map(Provider::Linked));
+    let Lexing::Contextual(grammar) = &mut model.lexing else {
+        let refusal = format!("a compiled parser serves only a tree-sitter grammar, and this is {}", model.format);
+        return if given.is_some() { Err(Error::Setting(refusal)) } else { Ok(()) };
+    };
+    // tree-sitter parses from a grammar's first rule only.
+    if model.start != RuleId(0) {
+        return Ok(());
     }
+    let sources = Provider::Sources { bundle, cache: options.cache.as_deref() };
+    match given.or(sources::has_parser(bundle).then_some(sources)) {
+        Some(provider) => model.warnings.extend(runtime::attach(grammar, provider)?),
+        None if bundle.passed_over().is_some() => model.warnings.push(
+            Diagnostic::new("the grammar's folder has no parser.c, so gmut's own parser serves", None)
+                .with_hint("run `tree-sitter generate` there"),
+        ),
+        None => {}
+    }
+    Ok(())
 }

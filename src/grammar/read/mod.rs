@@ -10,9 +10,11 @@ pub(super) mod names;
 mod scan;
 mod table;
 mod terms;
+pub(super) mod tree_sitter;
 
 use std::path::Path;
 
+use self::json::document::{Value, blank_comments};
 use super::bundle::Bundle;
 use super::diagnostic::Diagnostic;
 use super::model::Model;
@@ -26,7 +28,7 @@ pub fn read(bundle: &mut Bundle, start: Option<&str>) -> Result<Model, Error> {
     let text = &bundle.file(Bundle::MAIN).text;
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
     let model = match extension.as_str() {
-        "json" => json::read(text, start),
+        "json" => read_json(bundle, start),
         "abnf" => abnf::read(text, start),
         "g4" => antlr::read(bundle, start),
         "py" => Err(python_refusal(&path)),
@@ -34,6 +36,17 @@ pub fn read(bundle: &mut Bundle, start: Option<&str>) -> Result<Model, Error> {
             .with_hint("the name of a grammar file ends in .json, .g4 or .abnf")),
     };
     model.map_err(|fault| fault.into_error(bundle))
+}
+
+fn read_json(bundle: &Bundle, start: Option<&str>) -> Result<Model, Diagnostic> {
+    let text = &bundle.file(Bundle::MAIN).text;
+    let blanked = blank_comments(text);
+    let root = Value::parse(&blanked)?;
+    if tree_sitter::is_grammar(root) {
+        tree_sitter::read(root, bundle, start)
+    } else {
+        json::read(root, blanked != *text, start)
+    }
 }
 
 fn python_refusal(path: &Path) -> Diagnostic {

@@ -49,7 +49,7 @@ fn show_all(model: &Model, parts: &[Expr], separator: &str) -> String {
     parts.iter().map(|part| show_one(model, part)).collect::<Vec<_>>().join(separator)
 }
 
-fn show_one(model: &Model, expr: &Expr) -> String {
+pub fn show_one(model: &Model, expr: &Expr) -> String {
     let range = |low: u32, high: u32| if low == high { format!("{low:X}") } else { format!("{low:X}-{high:X}") };
     match expr {
         Expr::Literal(text) => format!("\"{}\"", text.escape_ascii()),
@@ -63,7 +63,10 @@ fn show_one(model: &Model, expr: &Expr) -> String {
             format!("[{}]", ranges.join(" "))
         }
         Expr::Rule(id) => model.rules[id.0].name.clone(),
-        Expr::Token(id) => format!("${}", lexer(model).tokens[id.0].name),
+        Expr::Token(id) => match &model.lexing {
+            Lexing::Contextual(lexer) => format!("${}", lexer.tokens[id.0].name),
+            _ => format!("${}", lexer(model).tokens[id.0].name),
+        },
         Expr::End => "EOF".to_owned(),
         Expr::Sequence(parts) => format!("({})", show_all(model, parts, " ")),
         Expr::Choice(parts) => format!("({})", show_all(model, parts, " | ")),
@@ -72,6 +75,7 @@ fn show_one(model: &Model, expr: &Expr) -> String {
             let laziness = if repeat.greedy { "" } else { "?" };
             format!("{}{{{},{max}}}{laziness}", show_one(model, &repeat.item), repeat.min)
         }
+        Expr::Ranked(precedence, part) => format!("{}@{}", show_one(model, part), precedence.level),
         Expr::Labelled(label, part) => format!("{label}={}", show_one(model, part)),
     }
 }

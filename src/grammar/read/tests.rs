@@ -43,7 +43,6 @@ fn a_byte_order_mark_and_crlf_change_nothing() {
 fn other_kinds_of_file_are_refused() {
     assert!(error("g.py", "ctx.rule('A', 'a')", None).contains("Nautilus 2"));
     assert!(error("g.txt", "", None).contains(".json, .g4 or .abnf"));
-    assert!(error("grammar.json", r#"{"name": "c", "rules": {"a": {"type": "BLANK"}}}"#, None).contains("tree-sitter"));
 }
 
 #[test]

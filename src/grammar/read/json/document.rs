@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use serde::Deserializer;
-use serde::de::{MapAccess, Visitor};
+use serde::de::{DeserializeOwned, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use crate::grammar::bundle::Bundle;
@@ -55,6 +55,11 @@ impl<'a> Value<'a> {
 
     /// The text, if this is a string with no raw bytes.
     pub fn text(self) -> Option<String> {
+        self.read()
+    }
+
+    /// The value as a `T`, if it is one.
+    pub fn read<T: DeserializeOwned>(self) -> Option<T> {
         serde_json::from_str(self.source).ok()
     }
 

@@ -1,10 +1,10 @@
 //! Reads the JSON dialects of other grammar fuzzers, and tells them apart by their shape.
 
 mod dialect;
-mod document;
+pub(super) mod document;
 
 use dialect::{Dialect, Lowering};
-use document::{Value, blank_comments};
+use document::Value;
 
 use super::names::{inside_brackets, quoted};
 use super::table::RuleTable;
@@ -18,9 +18,8 @@ struct Definition<'a> {
     alternatives: Vec<Value<'a>>,
 }
 
-pub fn read(text: &str, start: Option<&str>) -> Result<Model, Diagnostic> {
-    let blanked = blank_comments(text);
-    let (dialect, definitions) = definitions(Value::parse(&blanked)?, blanked != text)?;
+pub fn read(root: Value<'_>, has_comments: bool, start: Option<&str>) -> Result<Model, Diagnostic> {
+    let (dialect, definitions) = definitions(root, has_comments)?;
 
     let mut table = RuleTable::default();
     let ids: Vec<_> = definitions.iter().map(|rule| table.declare(&rule.name, Some(rule.key.origin()))).collect();
@@ -62,12 +61,6 @@ fn definitions(root: Value<'_>, has_comments: bool) -> Result<(Dialect, Vec<Defi
         Diagnostic::new("a JSON grammar is an object or an array", root.origin())
             .with_hint(r#"for example: {"<start>": [["a", "<start>"], []]}"#)
     })?;
-    if let Some((key, _)) =
-        members.iter().find(|(key, value)| value.is_object() && key.text().as_deref() == Some("rules"))
-    {
-        return Err(Diagnostic::new("this is a tree-sitter grammar, which gmut does not read", key.origin())
-            .with_hint("use an ANTLR4, ABNF or JSON grammar of the same language"));
-    }
     let definitions: Vec<_> = members.into_iter().map(member).collect::<Result<_, _>>()?;
     Ok((dialect_of(&definitions, has_comments), definitions))
 }

@@ -1,0 +1,6 @@
+//! gmut on published tree-sitter grammars.
+
+mod compiled;
+mod crates;
+mod reader;
+mod support;

@@ -24,6 +24,12 @@ typedef enum {
   GMUT_OUTCOME_OUT_OF_BUDGET,
 } gmut_outcome;
 
+// Counts, lists and samples a grammar's derivations, exactly. One thread at a time may use it.
+//
+// Each call works on the derivations whose texts have `min_len` to `max_len` bytes. They are numbered from 0, shorter
+// texts first. Counts and indices are decimal strings; one that is returned lasts until the counter returns the next.
+typedef struct gmut_counter gmut_counter;
+
 // A loaded grammar. Threads may share it.
 typedef struct gmut_grammar gmut_grammar;
 
@@ -32,6 +38,17 @@ typedef struct gmut_mutator gmut_mutator;
 
 // Parses inputs. One thread at a time may use it.
 typedef struct gmut_parser gmut_parser;
+
+// An output. Its mutator or counter owns it, and it lasts until that one's next output, to which it may be an input.
+typedef struct {
+  // The bytes, with no NUL after them, or NULL on failure.
+  const uint8_t *data;
+  // Their count.
+  size_t len;
+} gmut_bytes;
+
+// Takes one text of an enumeration, which lasts until it returns. Returns whether to go on.
+typedef bool (*gmut_visit_fn)(const uint8_t *data, size_t len, void *context);
 
 // How to load a grammar. Zeroes, or NULL in its place, give the defaults.
 typedef struct {
@@ -68,14 +85,6 @@ typedef struct {
   const char *dictionary;
 } gmut_mutator_options;
 
-// An output. The mutator owns it, and it lasts until that mutator's next output, to which it may be an input.
-typedef struct {
-  // The bytes, with no NUL after them, or NULL on failure.
-  const uint8_t *data;
-  // Their count.
-  size_t len;
-} gmut_bytes;
-
 // What a parse found.
 typedef struct {
   // How it ended.
@@ -89,6 +98,46 @@ typedef struct {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// Builds the tables for texts of up to `max_len` bytes. Returns NULL on failure, as when they are over the limits.
+gmut_counter *gmut_counter_new(const gmut_grammar *grammar, size_t max_len);
+
+// Frees a counter, or does nothing with NULL.
+void gmut_counter_free(gmut_counter *counter);
+
+// Makes the next samples follow from `seed`, which is 0 at first. Returns false on failure.
+bool gmut_counter_reseed(gmut_counter *counter, uint64_t seed);
+
+// How many derivations there are. Returns NULL on failure.
+const char *gmut_count(gmut_counter *counter, size_t min_len, size_t max_len);
+
+// The text of the derivation at `index`. Fails unless that is below the count.
+//
+// # Safety
+// Strings end with a NUL.
+gmut_bytes gmut_text_at(gmut_counter *counter, size_t min_len, size_t max_len, const char *index);
+
+// The lowest index among the derivations of a text. Returns NULL on failure, as when it has none.
+//
+// # Safety
+// `data` points to `len` bytes.
+const char *gmut_index(gmut_counter *counter, size_t min_len, size_t max_len, const uint8_t *data, size_t len);
+
+// Gives `visit` the text of each derivation from the index `from` on, until it returns false. With `distinct`, a text
+// comes only at its lowest index. Returns false on failure, as when `from` is not below the count.
+//
+// # Safety
+// Strings end with a NUL. `visit` does not use this counter.
+bool gmut_enumerate(gmut_counter *counter,
+                    size_t min_len,
+                    size_t max_len,
+                    const char *from,
+                    bool distinct,
+                    gmut_visit_fn visit,
+                    void *context);
+
+// The text of a derivation, each being exactly as likely. With none it fails, naming the nearest lengths that have any.
+gmut_bytes gmut_sample(gmut_counter *counter, size_t min_len, size_t max_len);
 
 // Why this thread's last failed call failed, or "" if none has. Valid until its next failure.
 const char *gmut_last_error(void);

@@ -20,6 +20,9 @@ pub enum Error {
     /// A setting or an argument is at fault.
     #[error("{0}")]
     Setting(String),
+    /// The work asked for is beyond a stated limit.
+    #[error("{0}")]
+    Limit(String),
     /// No sentence of the grammar was found within the size limit.
     #[error("{0}")]
     NoSentence(String),

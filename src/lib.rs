@@ -29,6 +29,8 @@ mod lex;
 
 mod parse;
 
+mod count;
+
 mod cover;
 
 mod generate;
@@ -41,11 +43,13 @@ mod mutate;
 
 pub mod plugin;
 
+pub use count::{Counter, Enumeration, MAX_COUNTED_LEN};
 pub use cover::Coverage;
 pub use error::Error;
 pub use generate::{Choices, Generator, Random};
 pub use grammar::{BuiltIn, Bundle, Grammar, LinkedParser, LoadOptions, SourceFile};
 pub use mutate::{ByteMutator, Dictionary, MAX_STRUCTURED_LEN, Mutator, MutatorOptions};
+pub use num_bigint::BigUint;
 pub use parse::{Budget, MAX_INPUT_LEN, Parser};
 pub use reduce::Reducer;
 pub use tree::{Node, Outcome, Tree};

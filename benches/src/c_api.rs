@@ -11,10 +11,10 @@ use crate::corpus::{self, Entry, GROWTH_STEPS};
 
 const OUTCOME_WHOLE: c_int = 1;
 
-type Handle = *mut c_void;
+pub type Handle = *mut c_void;
 
 #[repr(C)]
-struct Bytes(*const u8, usize);
+pub struct Bytes(*const u8, usize);
 
 #[repr(C)]
 struct ParseResult(c_int, usize, usize);
@@ -34,6 +34,21 @@ impl Library {
         // SAFETY: the caller's promise, and the library is never unloaded.
         Ok(*unsafe { self.0.get(name) }?)
     }
+
+    /// A grammar with default options. It lasts for the rest of the process.
+    pub fn load_grammar(&self, name_or_path: &Path) -> Result<Handle> {
+        let name = CString::new(name_or_path.as_os_str().as_encoded_bytes())?;
+        // SAFETY: the types are those of the header, and null options ask for the defaults.
+        unsafe {
+            let load: unsafe extern "C" fn(*const c_char, Handle) -> Handle = self.function("gmut_grammar_load")?;
+            let last_error: unsafe extern "C" fn() -> *const c_char = self.function("gmut_last_error")?;
+            let grammar = load(name.as_ptr(), ptr::null_mut());
+            if grammar.is_null() {
+                bail!("{}", CStr::from_ptr(last_error()).to_string_lossy());
+            }
+            Ok(grammar)
+        }
+    }
 }
 
 /// A mutator and a parser with default options. They last for the rest of the process.
@@ -48,17 +63,11 @@ pub struct Api {
 impl Api {
     pub fn new(library: &Path, grammar: &Path) -> Result<Self> {
         let library = Library::open(library)?;
-        let name = CString::new(grammar.as_os_str().as_encoded_bytes())?;
+        let grammar = library.load_grammar(grammar)?;
         // SAFETY: the types are those of the header, and null options ask for the defaults.
         unsafe {
-            let load: unsafe extern "C" fn(*const c_char, Handle) -> Handle = library.function("gmut_grammar_load")?;
             let new_mutator: unsafe extern "C" fn(Handle, Handle) -> Handle = library.function("gmut_mutator_new")?;
             let new_parser: unsafe extern "C" fn(Handle) -> Handle = library.function("gmut_parser_new")?;
-            let last_error: unsafe extern "C" fn() -> *const c_char = library.function("gmut_last_error")?;
-            let grammar = load(name.as_ptr(), ptr::null_mut());
-            if grammar.is_null() {
-                bail!("{}", CStr::from_ptr(last_error()).to_string_lossy());
-            }
             Ok(Self {
                 mutator: new_mutator(grammar, ptr::null_mut()),
                 parser: new_parser(grammar),
@@ -106,7 +115,7 @@ impl Api {
 
 /// # Safety
 /// The bytes last for `'a`.
-unsafe fn borrow<'a>(Bytes(data, len): Bytes) -> &'a [u8] {
+pub unsafe fn borrow<'a>(Bytes(data, len): Bytes) -> &'a [u8] {
     // SAFETY: the caller's promise.
     if data.is_null() { &[] } else { unsafe { slice::from_raw_parts(data, len) } }
 }

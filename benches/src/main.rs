@@ -2,6 +2,7 @@
 
 mod c_api;
 mod corpus;
+mod counting;
 mod nautilus;
 mod plugin;
 mod report;
@@ -83,7 +84,11 @@ fn main() -> Result<()> {
     let named = |path: &PathBuf| Subject::new(&path.file_stem().unwrap_or_default().to_string_lossy(), path);
     let subjects = if bench.grammar.is_empty() { usual_subjects() } else { bench.grammar.iter().map(named).collect() };
     report::print_header();
-    subjects.iter().try_for_each(|subject| bench.run(subject))
+    subjects.iter().try_for_each(|subject| bench.run(subject))?;
+    if bench.grammar.is_empty() {
+        counting::run(&bench)?;
+    }
+    Ok(())
 }
 
 impl Bench {

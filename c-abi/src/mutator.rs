@@ -29,13 +29,19 @@ pub struct MutatorOptions {
     dictionary: *const c_char,
 }
 
-/// An output. The mutator owns it, and it lasts until that mutator's next output, to which it may be an input.
+/// An output. Its mutator or counter owns it, and it lasts until that one's next output, to which it may be an input.
 #[repr(C)]
 pub struct Bytes {
     /// The bytes, with no NUL after them, or NULL on failure.
     data: *const u8,
     /// Their count.
     len: usize,
+}
+
+impl From<Option<&[u8]>> for Bytes {
+    fn from(output: Option<&[u8]>) -> Self {
+        output.map_or(Self { data: ptr::null(), len: 0 }, |output| Self { data: output.as_ptr(), len: output.len() })
+    }
 }
 
 /// Makes a mutator. Returns NULL on failure.
@@ -134,7 +140,7 @@ fn produce(mutator: Option<&mut Mutator>, work: impl FnOnce(&mut gmut::Mutator) 
         let Mutator { core, output, spare } = required(mutator, "mutator")?;
         work(core)?.clone_into(spare);
         mem::swap(output, spare);
-        Ok(Bytes { data: output.as_ptr(), len: output.len() })
+        Ok(output.as_slice())
     })
-    .unwrap_or(Bytes { data: ptr::null(), len: 0 })
+    .into()
 }

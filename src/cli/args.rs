@@ -48,9 +48,8 @@ pub struct MutatorArgs {
     /// The percentage of outputs that break the grammar on purpose
     #[arg(long, env = "GMUT_INVALID", value_name = "PERCENT", default_value_t = 0, value_parser = clap::value_parser!(u8).range(..=100))]
     invalid: u8,
-    /// Makes the outputs the same on every run [default: random]
-    #[arg(long)]
-    seed: Option<u64>,
+    #[command(flatten)]
+    seed: SeedArgs,
 }
 
 impl MutatorArgs {
@@ -60,12 +59,25 @@ impl MutatorArgs {
             words.extend_from_slice(Dictionary::load(path)?.words());
         }
         let options = MutatorOptions {
-            seed: self.seed.unwrap_or_else(|| RandomState::new().hash_one(())),
+            seed: self.seed.get(),
             invalid_percent: self.invalid,
             dictionary: words.into_iter().collect(),
             budget: Some(gmut::Budget::THOROUGH),
             ..MutatorOptions::default()
         };
         Ok(Mutator::new(grammar, options))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct SeedArgs {
+    /// Makes the outputs the same on every run [default: random]
+    #[arg(long)]
+    seed: Option<u64>,
+}
+
+impl SeedArgs {
+    pub fn get(&self) -> u64 {
+        self.seed.unwrap_or_else(|| RandomState::new().hash_one(()))
     }
 }

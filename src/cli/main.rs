@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod count;
 mod files;
 mod generate;
 mod mutate;
@@ -31,6 +32,14 @@ enum Command {
     Mutate(mutate::Args),
     /// Print the trees of files; status 1 unless all parse whole
     Parse(parse::Args),
+    /// Count the derivations of a length, exactly
+    Count(count::CountArgs),
+    /// List the derivations of a length, from any index
+    Enumerate(count::EnumerateArgs),
+    /// Print the index at which `enumerate` first lists a file; status 1 if it never does
+    Index(count::IndexArgs),
+    /// Draw derivations of a length, each as likely as any other
+    Sample(count::SampleArgs),
 }
 
 fn main() -> ExitCode {
@@ -39,6 +48,10 @@ fn main() -> ExitCode {
         Command::Gen(args) => generate::run(&args),
         Command::Mutate(args) => mutate::run(&args),
         Command::Parse(args) => parse::run(&args),
+        Command::Count(args) => count::count(&args),
+        Command::Enumerate(args) => count::enumerate(&args),
+        Command::Index(args) => count::index(&args),
+        Command::Sample(args) => count::sample(&args),
     };
     result.unwrap_or_else(|error| {
         // A reader such as `head` has all that it wants.

@@ -2,6 +2,7 @@
 
 mod cli;
 mod conformance;
+mod counting;
 mod json;
 mod lexing;
 mod operators;

@@ -9,7 +9,7 @@ use crate::support::{Rng, grammar, is_whole, mutator, print, rng, try_grammar};
 
 const ALPHABET: &[u8] = b"ab1,( ";
 
-enum Expr {
+pub enum Expr {
     Text(Vec<u8>),
     Rule(usize),
     Sequence(Vec<Expr>),
@@ -87,7 +87,7 @@ fn recognises(rules: &[Expr], text: &[u8]) -> bool {
     known[0][0].contains(&text.len())
 }
 
-fn for_random_grammars(count: u64, check: impl Fn(&Grammar, &[Expr], &str, &mut Rng)) {
+pub fn for_random_grammars(count: u64, check: impl Fn(&Grammar, &[Expr], &str, &mut Rng)) {
     let mut loaded = 0;
     for seed in 0..count {
         let rng = &mut rng(seed);

@@ -103,14 +103,27 @@ impl Dfa {
         Longest { found, reach: text.len() + 1 }
     }
 
+    /// The row after the end of the input.
+    pub fn finish(&mut self, nfa: &Nfa, from: Row) -> Row {
+        self.follow(nfa, from, END)
+    }
+
+    /// The byte ranges with which any pattern can go on from `row`, each after its pattern.
+    pub fn all_openings(&self, nfa: &Nfa, row: Row) -> impl Iterator<Item = (usize, (u8, u8))> {
+        self.threads[row.0 as usize / ROW].iter().flat_map(|thread| {
+            let ranges = if let State::Bytes(ranges) = nfa.state(thread.state) { ranges.as_slice() } else { &[] };
+            ranges.iter().map(|&(low, high, _)| (thread.pattern as usize, (low, high)))
+        })
+    }
+
     /// The byte ranges with which `pattern` can go on from `row`.
     pub fn openings(&self, nfa: &Nfa, row: Row, pattern: usize) -> Vec<(u8, u8)> {
-        let own = self.threads[row.0 as usize / ROW].iter().filter(|thread| thread.pattern as usize == pattern);
-        let ranges = own.flat_map(|thread| match nfa.state(thread.state) {
-            State::Bytes(ranges) => ranges.as_slice(),
-            _ => &[],
-        });
-        ranges.map(|&(low, high, _)| (low, high)).collect()
+        self.all_openings(nfa, row).filter(|opening| opening.0 == pattern).map(|opening| opening.1).collect()
+    }
+
+    /// Takes the states so far off the account, so that their rows stay good. Returns the bytes that they take.
+    pub fn keep_rows(&mut self) -> usize {
+        std::mem::take(&mut self.memory)
     }
 
     /// Whether so much is stored that the next step may make every row stale.

@@ -24,6 +24,14 @@ fn the_api_works_from_c_and_is_clean_under_valgrind() {
 }
 
 #[test]
+fn counting_works_from_c_and_is_clean_under_valgrind() {
+    let sandbox = Sandbox::new();
+    sandbox.compile("cc", &["-std=c99", "-Wextra", "-pedantic"], "counting.c").link_shared().succeeds();
+    let log = sandbox.command("valgrind").args(["--error-exitcode=1", "--leak-check=full", "./target"]).succeeds();
+    assert!(log.contains("passed") && log.contains("ERROR SUMMARY: 0 errors"), "{log}");
+}
+
+#[test]
 fn the_api_works_from_cpp_with_the_static_library() {
     let sandbox = with_dictionary();
     sandbox.compile("c++", &["-Wextra"], "api.c").arg(library("libgmut.a")).args(SYSTEM_LIBRARIES).succeeds();

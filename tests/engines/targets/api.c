@@ -70,7 +70,7 @@ static void options_take_effect(const gmut_grammar *json, const char *dictionary
 
 static void a_grammar_loads_from_memory_and_may_be_freed_first(void) {
     gmut_file file = {"pets.json", TEXT("[[\"PET\", \"cat or {DOG}\"], [\"DOG\", \"dog\"]]")};
-    gmut_load_options options = {.start = "DOG", .prefix = 2};
+    gmut_load_options options = {"DOG", 2, NULL, NULL};
     gmut_grammar *grammar = gmut_grammar_load_memory(&file, 1, &options);
     gmut_mutator *mutator = gmut_mutator_new(grammar, NULL);
     gmut_grammar_free(grammar);

@@ -4,6 +4,9 @@ DEMO_SECONDS ?= 20
 # Packages outside the workspace, whose dependencies the library's users should never have to fetch.
 SEPARATE := benches fuzz tests/engines/targets/cargo-fuzz tests/engines/targets/cargo-afl
 
+# A fuzzing shell sets these to instrument its target. tree-sitter's runtime, which is C, would be built with them.
+unexport CC CFLAGS
+
 .PHONY: all cli libraries demo test bench lint header FORCE
 .DELETE_ON_ERROR:
 
@@ -28,7 +31,7 @@ demo:
 
 # Set GMUT_TEST_DATA to run the tests on other people's grammars too.
 test: libraries
-	@scripts/require c++ libfuzzer afl++ valgrind cargo-fuzz cargo-afl lua xmllint libsqlite3
+	@scripts/require c++ libfuzzer afl++ valgrind cargo-fuzz cargo-afl lua node xmllint libsqlite3
 	cargo test --locked --workspace --no-fail-fast
 
 # FILTER keeps the rows whose names hold all of its words. GRAMMAR adds rows for a grammar of your own.

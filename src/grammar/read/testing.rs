@@ -1,5 +1,8 @@
 //! What the readers' tests share: loading from a string, and models as short text.
 
+#[path = "../../../tests/tree_sitter/crates.rs"]
+pub mod crates;
+
 use super::read;
 use crate::grammar::bundle::Bundle;
 use crate::grammar::model::{Expr, Lexer, Lexing, Model};

@@ -117,9 +117,11 @@ fn compile(files: &[&SourceFile], folder: &Path) -> Result<PathBuf, String> {
 
 fn run(command: &mut Command, folder: &Path) -> Result<(), String> {
     let program = command.get_program().display().to_string();
-    let output = command.current_dir(folder).stdin(Stdio::null()).output().map_err(|cause| {
-        format!("cannot run `{program}`: {cause}; install it, or name the grammar.json in place of its folder")
-    })?;
+    // A sanitizer that is preloaded for the fuzz target would report the compiler's leaks as a failure.
+    let output =
+        command.env_remove("LD_PRELOAD").current_dir(folder).stdin(Stdio::null()).output().map_err(|cause| {
+            format!("cannot run `{program}`: {cause}; install it, or name the grammar.json in place of its folder")
+        })?;
     if output.status.success() {
         return Ok(());
     }

@@ -1,18 +1,15 @@
 //! The published grammars' parsers, through the calls that the rest of gmut makes.
 
-#[path = "../../../../tests/tree_sitter/crates.rs"]
-mod crates;
-
 use std::sync::Arc;
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use self::crates::{LANGUAGES, folder};
 use super::{CompiledParser, Session};
 use crate::LoadOptions;
 use crate::grammar::compiled::{Hint, attach};
 use crate::grammar::model::{Contextual, Kind, Lexing, Model};
+use crate::grammar::read::testing::crates::{LANGUAGES, folder};
 use crate::grammar::read::{read, tree_sitter};
 
 const AMPLE: u64 = 1 << 30;

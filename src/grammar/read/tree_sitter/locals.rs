@@ -137,3 +137,38 @@ impl Role {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn joined(paths: &[Vec<String>]) -> Vec<String> {
+        paths.iter().map(|path| path.join(" ")).collect()
+    }
+
+    #[test]
+    fn a_path_leads_from_the_outermost_node_to_the_captured_one() {
+        let locals = read(
+            r#"; (comment) @local.scope
+            [(block) (loop)] @local.scope
+            ((function) @scope (#set! local.scope-inherits false))
+            (let "(" !type name: [(identifier) (tuple . (_)+ @definition.var)] @local.definition value: (_) @other)
+            (pattern/identifier) @local.definition.parameter
+            ((identifier) @local.reference (#match? @local.reference "^[);\"]"))
+            (member "self" @reference field: _ @reference)
+            (call (name) @local.definition-value)"#,
+        );
+        assert_eq!(joined(&locals.scopes), ["block", "loop", "function"]);
+        assert_eq!(
+            joined(&locals.definitions),
+            ["let name: identifier", "let name: tuple", "let name: tuple _", "pattern identifier"]
+        );
+        assert_eq!(joined(&locals.references), ["identifier", "member self", "member field: _"]);
+    }
+
+    #[test]
+    fn text_that_is_no_query_is_skipped() {
+        assert_eq!(joined(&read(") ] @scope é: \"é\" (a) @scope (b \"\\").scopes), ["a"]);
+        assert!(read(&format!("{}a) @scope", "(".repeat(100_000))).scopes.is_empty());
+    }
+}

@@ -21,11 +21,11 @@ pub struct Naming<'a> {
 impl Naming<'_> {
     /// For each name that a node can have, the rules and tokens that can bear it. A supertype bears its own.
     pub fn kinds(&self) -> Vec<(String, Vec<Kind>)> {
-        let inlined: FxHashSet<_> = self.file.inline.iter().collect();
+        let inlined = self.inlined();
         let mut parts_of_inlined: FxHashMap<Kind, Vec<Kind>> = FxHashMap::default();
         let mut aliased: BTreeMap<&str, Vec<Kind>> = BTreeMap::new();
         for &Use { within, kind, alias } in self.uses {
-            if inlined.contains(&self.rules[within.0].name) {
+            if inlined.contains(&within.0) {
                 parts_of_inlined.entry(Kind::Rule(within)).or_default().push(kind);
             }
             if let Some(alias) = alias {
@@ -60,12 +60,9 @@ impl Naming<'_> {
     /// A symbol that is never used without an alias is named after one of its aliases.
     pub fn symbols(&self, word: Option<TokenId>, extras: &[Kind]) -> Vec<(SymbolName, Kind)> {
         let mut bare: FxHashSet<_> = extras.iter().copied().collect();
-        // tree-sitter makes a repetition a rule that holds itself, with no alias. A hidden rule can serve as that rule.
-        let is_repetition = |index: usize| {
-            let written = self.file.rules.get(index);
-            written.is_none_or(|rule| self.rules[index].hidden && matches!(rule.body.form, Form::Repeat { min: 1, .. }))
-        };
-        bare.extend((0..self.rules.len()).filter(|&index| is_repetition(index)).map(|index| Kind::Rule(RuleId(index))));
+        bare.extend(
+            (0..self.rules.len()).filter(|&index| self.is_repetition(index)).map(|index| Kind::Rule(RuleId(index))),
+        );
         let mut aliases: FxHashMap<Kind, FxHashSet<&Alias>> = FxHashMap::default();
         for reference in self.uses.iter().filter(|reference| self.used[reference.within.0]) {
             match reference.alias {
@@ -75,8 +72,8 @@ impl Naming<'_> {
         }
         let others = (0..self.tokens.all.len()).map(TokenId).filter(|&id| Some(id) != word);
         let tokens = word.into_iter().chain(others).map(|id| (Kind::Token(id), self.tokens.all[id.0].symbol.clone()));
-        let inlined: FxHashSet<_> = self.file.inline.iter().collect();
-        let rules = self.rules.iter().enumerate().filter(|(_, rule)| !rule.lexical && !inlined.contains(&rule.name));
+        let inlined = self.inlined();
+        let rules = self.rules.iter().enumerate().filter(|(index, rule)| !rule.lexical && !inlined.contains(index));
         let rules = rules.map(|(index, rule)| {
             let text = if rule.origin.is_some() { &rule.name } else { SymbolName::REPETITION };
             (Kind::Rule(RuleId(index)), SymbolName { text: text.to_owned(), anonymous: false })
@@ -94,5 +91,19 @@ impl Naming<'_> {
             symbols.extend(names.into_iter().map(|name| (name, kind)));
         }
         symbols
+    }
+
+    /// tree-sitter makes each repetition a rule that holds itself, with no alias. A hidden rule can serve as that rule.
+    fn is_repetition(&self, index: usize) -> bool {
+        let written = self.file.rules.get(index);
+        written.is_none_or(|rule| self.rules[index].hidden && matches!(rule.body.form, Form::Repeat { min: 1, .. }))
+    }
+
+    /// The indices of the rules that tree-sitter replaces by their content.
+    fn inlined(&self) -> FxHashSet<usize> {
+        let listed: FxHashSet<_> = self.file.inline.iter().collect();
+        (0..self.used.len())
+            .filter(|&index| listed.contains(&self.rules[index].name) && !self.is_repetition(index))
+            .collect()
     }
 }

@@ -151,3 +151,6 @@ fn class(mut members: ClassUnicode) -> Option<Expr> {
     }
     Some(Expr::Chars(members))
 }
+
+#[cfg(test)]
+mod tests;

@@ -99,6 +99,12 @@ typedef struct {
 extern "C" {
 #endif // __cplusplus
 
+// Loads the grammar in a file that `gmut embed` wrote. Returns NULL on failure, as when a newer gmut wrote it.
+//
+// # Safety
+// `bundle` is the one which that file defines: `extern const void *const gmut_bundle`.
+gmut_grammar *gmut_grammar_load_bundle(const void *bundle);
+
 // Builds the tables for texts of up to `max_len` bytes. Returns NULL on failure, as when they are over the limits.
 gmut_counter *gmut_counter_new(const gmut_grammar *grammar, size_t max_len);
 
@@ -163,6 +169,12 @@ void gmut_grammar_free(gmut_grammar *grammar);
 // # Safety
 // `files` points to `count` files.
 bool gmut_libfuzzer_embed(const gmut_file *files, size_t count, const gmut_load_options *options);
+
+// As `gmut_libfuzzer_embed`, for a file that `gmut embed` wrote. That file calls this when the program starts.
+//
+// # Safety
+// `bundle` is the one which that file defines: `extern const void *const gmut_bundle`.
+bool gmut_libfuzzer_embed_bundle(const void *bundle);
 
 // Called by libFuzzer to mutate `data` in place. The GMUT_* variables set it up.
 //

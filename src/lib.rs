@@ -23,6 +23,8 @@ mod error;
 
 mod grammar;
 
+pub mod embed;
+
 mod tree;
 
 mod lex;

@@ -1,5 +1,6 @@
 //! Loading grammars from C.
 
+use std::borrow::Cow;
 use std::ffi::{c_char, c_void};
 use std::slice;
 
@@ -93,16 +94,24 @@ pub unsafe fn read_options(options: Option<&LoadOptions>) -> gmut::LoadOptions {
 /// Unless null, `files` points to `count` files, whose own pointers are null or valid.
 pub unsafe fn read_files(files: *const File, count: usize) -> Result<Bundle, Error> {
     // SAFETY: the caller's promise.
+    let mut files = unsafe { read_entries(files, count) }?.into_iter();
+    let (name, content) =
+        files.next().ok_or_else(|| Error::Setting("`count` is 0, but a grammar needs a file".into()))?;
+    Ok(files.fold(Bundle::new(&name, content), |bundle, (name, content)| bundle.with_file(&name, content)))
+}
+
+/// A file's name and content.
+type Entry<'a> = (Cow<'a, str>, &'a [u8]);
+
+/// # Safety
+/// As for `read_files`, and nothing changes during `'a`.
+pub unsafe fn read_entries<'a>(files: *const File, count: usize) -> Result<Vec<Entry<'a>>, Error> {
+    // SAFETY: the caller's promise.
     let files = required((!files.is_null()).then(|| unsafe { slice::from_raw_parts(files, count) }), "files")?;
-    let mut bundle: Option<Bundle> = None;
-    for file in files {
+    let entries = files.iter().map(|file| {
         // SAFETY: the caller's promise.
         let (name, content) = unsafe { (string(file.name), bytes(file.data, file.len, "data")?) };
-        let name = required(name, "name")?.to_string_lossy();
-        bundle = Some(match bundle {
-            Some(bundle) => bundle.with_file(&name, content),
-            None => Bundle::new(&name, content),
-        });
-    }
-    bundle.ok_or_else(|| Error::Setting("`count` is 0, but a grammar needs a file".into()))
+        Ok((required(name, "name")?.to_string_lossy(), content))
+    });
+    entries.collect()
 }

@@ -3,6 +3,7 @@
 //! The comments on exported items become `include/gmut.h`, so they are written for C programmers.
 
 mod arguments;
+mod bundle;
 mod counter;
 mod error;
 mod grammar;

@@ -1,6 +1,6 @@
 //! libFuzzer's custom mutator interface.
 
-use std::ffi::c_uint;
+use std::ffi::{c_uint, c_void};
 use std::ptr;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -8,6 +8,7 @@ use gmut::Error;
 use gmut::plugin::{BAD_SETTINGS_STATUS, Embedded, Plugin};
 use gmut_afl_mutator::borrow_bytes;
 
+use crate::bundle::read_stored;
 use crate::error::attempt;
 use crate::grammar::{File, LoadOptions, read_files, read_options};
 use crate::libfuzzer_mutate::byte_mutator;
@@ -24,6 +25,14 @@ struct State {
 impl State {
     fn lock() -> MutexGuard<'static, Self> {
         STATE.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn embed(&mut self, embedded: Embedded) -> Result<(), Error> {
+        if self.plugin.is_some() {
+            return Err(Error::Setting("a grammar must be embedded before the first mutation".into()));
+        }
+        self.embedded = Some(embedded);
+        Ok(())
     }
 
     #[inline]
@@ -51,14 +60,19 @@ pub unsafe extern "C" fn gmut_libfuzzer_embed(files: *const File, count: usize, 
     attempt(|| {
         // SAFETY: the caller's promise.
         let (bundle, options) = unsafe { (read_files(files, count)?, read_options(options)) };
-        let mut state = State::lock();
-        if state.plugin.is_some() {
-            return Err(Error::Setting("a grammar must be embedded before the first mutation".into()));
-        }
-        state.embedded = Some(Embedded { bundle, options });
-        Ok(())
+        State::lock().embed(Embedded { bundle, options })
     })
     .is_some()
+}
+
+/// As `gmut_libfuzzer_embed`, for a file that `gmut embed` wrote. That file calls this when the program starts.
+///
+/// # Safety
+/// `bundle` is the one which that file defines: `extern const void *const gmut_bundle`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gmut_libfuzzer_embed_bundle(bundle: *const c_void) -> bool {
+    // SAFETY: the caller's promise.
+    attempt(|| State::lock().embed(unsafe { read_stored(bundle) }?)).is_some()
 }
 
 /// Called by libFuzzer to mutate `data` in place. The GMUT_* variables set it up.

@@ -18,6 +18,10 @@ impl GrammarArgs {
     pub fn load(&self) -> anyhow::Result<Grammar> {
         self.load.load(&self.grammar)
     }
+
+    pub fn options(&self) -> LoadOptions {
+        self.load.options()
+    }
 }
 
 #[derive(clap::Args)]
@@ -35,8 +39,12 @@ pub struct LoadArgs {
 
 impl LoadArgs {
     pub fn load(&self, grammar: &Path) -> anyhow::Result<Grammar> {
+        Ok(self.options().load(grammar)?)
+    }
+
+    fn options(&self) -> LoadOptions {
         let (start, parser) = (self.start.clone(), self.parser.clone());
-        Ok(LoadOptions { start, prefix: self.prefix, parser, ..LoadOptions::default() }.load(grammar)?)
+        LoadOptions { start, prefix: self.prefix, parser, ..LoadOptions::default() }
     }
 }
 

@@ -3,6 +3,7 @@
 mod args;
 mod check;
 mod count;
+mod embed;
 mod files;
 mod generate;
 mod mutate;
@@ -40,6 +41,8 @@ enum Command {
     Index(count::IndexArgs),
     /// Draw derivations of a length, each as likely as any other
     Sample(count::SampleArgs),
+    /// Write a grammar as C source, for a fuzzer that needs no file or variable
+    Embed(embed::Args),
 }
 
 fn main() -> ExitCode {
@@ -52,6 +55,7 @@ fn main() -> ExitCode {
         Command::Enumerate(args) => count::enumerate(&args),
         Command::Index(args) => count::index(&args),
         Command::Sample(args) => count::sample(&args),
+        Command::Embed(args) => embed::run(&args),
     };
     result.unwrap_or_else(|error| {
         // A reader such as `head` has all that it wants.

@@ -3,6 +3,7 @@
 mod cli;
 mod conformance;
 mod counting;
+mod embed;
 mod json;
 mod lexing;
 mod operators;

@@ -6,7 +6,7 @@
 mod absent;
 #[cfg(feature = "tree-sitter")]
 mod runtime;
-pub(super) mod sources;
+pub(crate) mod sources;
 
 use std::ffi::c_void;
 use std::path::Path;

@@ -20,14 +20,18 @@ pub fn gather(bundle: &mut Bundle) -> Result<(), Error> {
     }
     first_of(bundle, &SCANNERS)?;
     while let Some(file) = bundle.files().get(next) {
-        let folder = &file.name[..file.name.rfind('/').map_or(0, |slash| slash + 1)];
-        let places = |name| [plain(&format!("{folder}{name}")), plain(name)];
-        for places in includes(&file.text).map(places).collect::<Vec<_>>() {
+        for places in included(&file.name, &file.text).collect::<Vec<_>>() {
             first_of(bundle, &places)?;
         }
         next += 1;
     }
     Ok(())
+}
+
+/// For each `#include` in a text from the file `name`, the names that it may mean, the likelier first.
+pub fn included(name: &str, text: &str) -> impl Iterator<Item = [String; 2]> {
+    let folder = &name[..name.rfind('/').map_or(0, |slash| slash + 1)];
+    includes(text).map(move |name| [plain(&format!("{folder}{name}")), plain(name)])
 }
 
 fn first_of(bundle: &mut Bundle, names: &[impl AsRef<str>]) -> Result<(), Error> {

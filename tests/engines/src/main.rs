@@ -5,5 +5,6 @@
 mod afl;
 mod c_api;
 mod cargo_fuzz;
+mod embed;
 mod libfuzzer;
 mod support;

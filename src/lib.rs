@@ -45,6 +45,9 @@ mod mutate;
 
 pub mod plugin;
 
+#[cfg(feature = "cli")]
+pub mod run;
+
 pub use count::{Counter, Enumeration, MAX_COUNTED_LEN};
 pub use cover::Coverage;
 pub use error::Error;

@@ -24,6 +24,22 @@ impl GrammarArgs {
     }
 }
 
+/// For the commands that have something to do without a grammar.
+#[derive(clap::Args)]
+pub struct OptionalGrammarArgs {
+    /// A built-in grammar's name, a .json, .g4 or .abnf file, or a tree-sitter grammar's folder
+    #[arg(short, long, env = "GMUT_GRAMMAR")]
+    grammar: Option<PathBuf>,
+    #[command(flatten)]
+    load: LoadArgs,
+}
+
+impl OptionalGrammarArgs {
+    pub fn load(&self) -> anyhow::Result<Option<Grammar>> {
+        self.grammar.as_ref().map(|grammar| self.load.load(grammar)).transpose()
+    }
+}
+
 #[derive(clap::Args)]
 pub struct LoadArgs {
     /// The start rule, as the grammar spells it [default: the evident one]

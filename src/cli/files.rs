@@ -1,7 +1,7 @@
-//! Reads the inputs that a command is given.
+//! Reads the inputs that a command is given, and keeps its results up to date.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
@@ -20,7 +20,7 @@ pub fn expand(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
         entries.sort();
         files.extend(entries);
     }
-    ensure!(!files.is_empty(), "there is no file in {}", paths[0].display());
+    ensure!(paths.is_empty() || !files.is_empty(), "there is no file in {}", paths[0].display());
     Ok(files)
 }
 
@@ -36,4 +36,27 @@ pub fn read(path: &Path, max_len: usize) -> anyhow::Result<Vec<u8>> {
     result.with_context(|| format!("cannot read {}", path.display()))?;
     ensure!(bytes.len() <= max_len, "{} is over the limit of {} MiB", path.display(), max_len >> 20);
     Ok(bytes)
+}
+
+/// Creates an empty file for each extension, all with `stem` and if need be a number, and returns the first.
+pub fn claim(folder: &Path, stem: &str, extensions: &[&str]) -> anyhow::Result<PathBuf> {
+    let stems = (1..).map(|number| if number == 1 { stem.to_owned() } else { format!("{stem}_{number}") });
+    let mut sets =
+        stems.map(|stem| Vec::from_iter(extensions.iter().map(|end| folder.join(&stem).with_extension(end))));
+    let mut paths = sets.find(|paths| paths.iter().all(|path| path.symlink_metadata().is_err())).unwrap_or_default();
+    for path in &paths {
+        File::create_new(path).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(paths.swap_remove(0))
+}
+
+/// Changes a file that this command made, in one step, so that it is whole whenever the command is killed.
+pub fn replace(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
+    let replace = || -> io::Result<()> {
+        let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+        draft.write_all(bytes)?;
+        path.metadata().and_then(|old| draft.as_file().set_permissions(old.permissions()))?;
+        Ok(draft.into_temp_path().persist(path)?)
+    };
+    replace().with_context(|| format!("cannot write {}", path.display()))
 }

@@ -3,12 +3,20 @@
 mod args;
 mod check;
 mod count;
+mod diff;
 mod embed;
+mod explore;
 mod files;
 mod generate;
+mod label;
 mod mutate;
 mod output;
 mod parse;
+mod program;
+mod progress;
+mod reduce;
+mod shrink;
+mod text;
 
 use std::io;
 use std::process::ExitCode;
@@ -43,6 +51,12 @@ enum Command {
     Sample(count::SampleArgs),
     /// Write a grammar as C source, for a fuzzer that needs no file or variable
     Embed(embed::Args),
+    /// Shrink an input while a command keeps failing on it in the same way
+    Reduce(reduce::Args),
+    /// Find the smallest input for each label that a model prints
+    Explore(explore::Args),
+    /// Run inputs through several implementations; status 1 if they differ
+    Diff(diff::Args),
 }
 
 fn main() -> ExitCode {
@@ -56,6 +70,9 @@ fn main() -> ExitCode {
         Command::Index(args) => count::index(&args),
         Command::Sample(args) => count::sample(&args),
         Command::Embed(args) => embed::run(&args),
+        Command::Reduce(args) => reduce::run(&args),
+        Command::Explore(args) => explore::run(&args),
+        Command::Diff(args) => diff::run(&args),
     };
     result.unwrap_or_else(|error| {
         // A reader such as `head` has all that it wants.

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, StdoutLock, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
@@ -19,9 +19,7 @@ pub struct OutputArgs {
 impl OutputArgs {
     /// Files will be named by `stem` and a number.
     pub fn open(&self, stem: &'static str) -> anyhow::Result<Output> {
-        let Some(folder) = &self.output_dir else { return Ok(Output::Stream(BufWriter::new(io::stdout().lock()))) };
-        fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-        Ok(Output::Folder { folder: folder.clone(), stem, number: 0 })
+        Output::open(self.output_dir.as_deref(), stem)
     }
 }
 
@@ -31,15 +29,26 @@ pub enum Output {
 }
 
 impl Output {
-    pub fn write(&mut self, bytes: &[u8]) -> anyhow::Result<()> {
+    /// To files in `folder` that are named by `stem` and a number, or else to standard output.
+    pub fn open(folder: Option<&Path>, stem: &'static str) -> anyhow::Result<Self> {
+        let Some(folder) = folder else { return Ok(Self::Stream(BufWriter::new(io::stdout().lock()))) };
+        fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        Ok(Self::Folder { folder: folder.to_owned(), stem, number: 0 })
+    }
+
+    /// Returns the path of the new file, if there is one.
+    pub fn write(&mut self, bytes: &[u8]) -> anyhow::Result<Option<PathBuf>> {
         match self {
-            Self::Stream(stream) => Ok(stream.write_all(bytes).and_then(|()| stream.write_all(b"\n"))?),
+            Self::Stream(stream) => {
+                Ok(stream.write_all(bytes).and_then(|()| stream.write_all(b"\n")).map(|()| None)?)
+            }
             Self::Folder { folder, stem, number } => loop {
                 *number += 1;
                 let path = folder.join(format!("{stem}_{number:04}"));
                 match File::create_new(&path).and_then(|mut file| file.write_all(bytes)) {
+                    Ok(()) => return Ok(Some(path)),
                     Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-                    result => return result.with_context(|| format!("cannot write {}", path.display())),
+                    Err(error) => return Err(error).with_context(|| format!("cannot write {}", path.display())),
                 }
             },
         }

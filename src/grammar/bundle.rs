@@ -96,7 +96,7 @@ impl Bundle {
     fn add(&mut self, name: &str, content: &[u8]) -> FileId {
         let text = encoding_rs::UTF_8.decode(content).0;
         // A parser.c has megabytes, and one character is far quicker to look for than two.
-        let text = if text.contains('\r') { text.replace("\r\n", "\n") } else { text.into_owned() };
+        let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() };
         self.files.push(SourceFile { name: name.to_owned(), text });
         FileId(self.files.len() - 1)
     }

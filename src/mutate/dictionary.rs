@@ -87,6 +87,7 @@ mod tests {
     fn reads_word_lists_however_they_are_saved() {
         let expected = Dictionary::from_iter(["alpha", "b = c", "é"]);
         assert_eq!(read("alpha\nb = c\né").unwrap(), expected);
+        assert_eq!(read("alpha\rb = c\ré").unwrap(), expected);
         assert_eq!(read("\u{FEFF}alpha \r\n\r\nb = c\r\né\r\n").unwrap(), expected);
     }
 

@@ -32,10 +32,12 @@ fn error(name: &str, text: &str, start: Option<&str>) -> String {
 }
 
 #[test]
-fn a_byte_order_mark_and_crlf_change_nothing() {
+fn a_byte_order_mark_and_line_ends_change_nothing() {
     for (name, text) in SAMPLES {
-        let windows = format!("\u{FEFF}{}", text.replace('\n', "\r\n"));
-        assert_eq!(format!("{:?}", load(name, &windows)), format!("{:?}", load(name, text)));
+        for line_end in ["\r\n", "\r"] {
+            let resaved = format!("\u{FEFF}{}", text.replace('\n', line_end));
+            assert_eq!(format!("{:?}", load(name, &resaved)), format!("{:?}", load(name, text)));
+        }
     }
 }
 

@@ -1,15 +1,18 @@
 //! Finds the rules and tokens that can never be written.
 
+use rustc_hash::FxHashSet;
+
 use super::diagnostic::Diagnostic;
 use super::model::{Lexing, Model, Output};
 use super::view::{NEVER, Shape, SymbolId, Term, View};
 
 /// A warning for each token that never wins, and for each reachable rule that derives no sentence.
 pub fn warnings(model: &Model, view: &View) -> Vec<Diagnostic> {
-    let mut warnings = shadowed_patterns(model, view);
     let is_endless = |&id: &SymbolId| {
         view[id].min_len == NEVER && view[id].rule.is_some_and(|rule| model.rules[rule.0].origin.is_some())
     };
+    let endless_rules: FxHashSet<_> = view.ids().filter(is_endless).filter_map(|id| Some(view[id].rule?.0)).collect();
+    let mut warnings = shadowed_patterns(model, view, &endless_rules);
     warnings.extend(view.ids().filter(is_endless).map(|id| endless(model, view, id)));
     warnings
 }
@@ -37,11 +40,13 @@ pub fn endless(model: &Model, view: &View, symbol: SymbolId) -> Diagnostic {
     Diagnostic::new(format!("`{}` derives no sentence: {why}", name(symbol)), origin).with_hint(hint)
 }
 
-fn shadowed_patterns(model: &Model, view: &View) -> Vec<Diagnostic> {
+/// An endless rule never wins either, but has a warning of its own.
+fn shadowed_patterns(model: &Model, view: &View, endless_rules: &FxHashSet<usize>) -> Vec<Diagnostic> {
     let (Lexing::Global(lexer), Some(lexicon)) = (&model.lexing, &view.lexicon) else { return Vec::new() };
     let written = lexer.modes.iter().flat_map(|mode| &mode.patterns);
     let shadowed = written.zip(&lexicon.patterns).filter(|(_, pattern)| pattern.witness.is_none());
     shadowed
+        .filter(|(written, _)| !endless_rules.contains(&written.rule.0))
         .map(|(written, pattern)| {
             let (rule, mode) = (&model.rules[written.rule.0], pattern.mode.0);
             let kind = if matches!(written.output, Output::Token(_)) { "token" } else { "lexer rule" };

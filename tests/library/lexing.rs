@@ -136,3 +136,11 @@ fn a_shadowed_token_is_reported_and_avoided() {
     let mut mutator = mutator(&grammar);
     assert!((0..1000).all(|_| !mutator.mutate(b"a b", 50).contains(&b'!')));
 }
+
+#[test]
+fn one_fault_gets_one_warning() {
+    let source = "grammar G; s : A | B ; A : [ab] ; LATE : 'a' | 'b' ; B : 'c' B ;";
+    let warnings = grammar("G.g4", source).warnings();
+    assert_eq!(warnings.len(), 2, "{warnings:#?}");
+    assert!(warnings[0].contains("`LATE` can never be produced") && warnings[1].contains("`B` never stops recursing"));
+}

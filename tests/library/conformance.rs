@@ -104,6 +104,26 @@ fn abnf_output_is_accepted_by_real_parsers() {
     for name in ["abnf/json-rfc8259.abnf", "abnf/json-indented-variant.abnf"] {
         assert_eq!(validity(&load(&data(name), None), is_json), 1.0);
     }
+    assert!(is_toml_syntax(b"a = 1\na = 1979-13-01") && !is_toml_syntax(b"a = 1\na = 1979-13-01\nb = 01"));
+    assert_eq!(validity(&load(&data("abnf/toml.abnf"), None), is_toml_syntax), 1.0);
+}
+
+/// By the `toml` crate, which goes on after an error. What `toml.abnf` leaves to prose is excused: unique keys, the
+/// ranges of dates, times and code points. So is the crate's own limit on nesting.
+fn is_toml_syntax(text: &[u8]) -> bool {
+    const EXCUSED: [&str; 9] = [
+        "duplicate key",
+        "cannot extend value",
+        "expected month between",
+        "expected day between",
+        "expected hour between",
+        "expected minute between",
+        "expected second between",
+        "expected unicode hexadecimal value",
+        "recursion",
+    ];
+    let is_excused = |error: &toml::de::Error| EXCUSED.iter().any(|words| error.message().contains(words));
+    str::from_utf8(text).is_ok_and(|text| toml::de::DeTable::parse_recoverable(text).1.iter().all(is_excused))
 }
 
 #[test]

@@ -87,6 +87,7 @@ fn main() -> Result<()> {
     subjects.iter().try_for_each(|subject| bench.run(subject))?;
     if bench.grammar.is_empty() {
         counting::run(&bench)?;
+        SIZES.into_iter().try_for_each(|(label, size)| bench.compare_lexing(label, size))?;
     }
     Ok(())
 }
@@ -111,6 +112,26 @@ impl Bench {
         }
         if let Some(row) = self.row(&[name, "start-up"]) {
             print_row(&row, Unit::Time, plugin::measure(&self.library, grammar, Pattern::StartUp, &[])?, &[], None);
+        }
+        Ok(())
+    }
+
+    /// Mutates one corpus of JSON with a lexer-based grammar. The peer is gmut itself, with a scannerless one.
+    fn compare_lexing(&self, label: &str, size: usize) -> Result<()> {
+        let rows =
+            Vec::from_iter(PATTERNS.iter().filter_map(|&(case, how)| Some((self.row(&["lexer", label, case])?, how))));
+        if rows.is_empty() {
+            return Ok(());
+        }
+        let (with_lexer, scannerless) = (&Path::new(env!("CARGO_MANIFEST_DIR")).join("Json.g4"), Path::new("json"));
+        let entries = Api::new(&self.library, scannerless)?.grow_corpus(size)?;
+        let mut api = Api::new(&self.library, with_lexer)?;
+        anyhow::ensure!(entries.iter().all(|entry| api.parses_whole(entry)), "the two JSON grammars disagree");
+        for (row, pattern) in rows {
+            let measure = |grammar| plugin::measure(&self.library, grammar, pattern, &entries);
+            let (lexed, peer) = (measure(with_lexer)?, measure(scannerless)?);
+            let cost = format!("{:.2} times as long", peer.outputs_per_second() / lexed.outputs_per_second());
+            print_row(&row, Unit::Outputs, lexed, &[("gmut, scannerless".to_owned(), peer)], Some(cost));
         }
         Ok(())
     }

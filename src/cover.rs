@@ -5,7 +5,7 @@ use crate::grammar::view::{Alternative, SymbolId, Term, View};
 use crate::lex::Scanner;
 use crate::parse::{Budget, Engine};
 use crate::tree::Outcome;
-use crate::tree::forest::Forest;
+use crate::tree::forest::{Forest, Node};
 
 /// Counts the alternatives of a grammar, as written, that the inputs given so far use.
 ///
@@ -56,7 +56,7 @@ impl Coverage {
     pub fn add(&mut self, input: &[u8]) -> Outcome {
         let (outcome, _) = self.engine.parse(&self.view, &mut self.scanner, input, Budget::THOROUGH, &mut self.tree);
         for node in &self.tree.nodes {
-            if let Some(choice) = self.view[node.symbol].choice() {
+            if let Some(choice) = self.view[node.symbol].choice().filter(|_| node.detail != Node::LOOSE) {
                 self.is_used[choice.alternatives[usize::from(node.detail)].slot as usize] = true;
             }
         }

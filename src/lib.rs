@@ -17,6 +17,7 @@
 //! ```
 
 #![deny(unsafe_code)]
+#![allow(dead_code, unused_imports)]
 
 // Each module imports only from those above it.
 mod error;
@@ -37,21 +38,28 @@ mod cover;
 
 mod generate;
 
+mod rules;
+
+mod load;
+
 mod edit;
 
 mod reduce;
 
 mod mutate;
 
+mod compose;
+
 pub mod plugin;
 
 #[cfg(feature = "cli")]
 pub mod run;
 
+pub use compose::Generator;
 pub use count::{Counter, Enumeration, MAX_COUNTED_LEN};
 pub use cover::Coverage;
 pub use error::Error;
-pub use generate::{Choices, Generator, Random};
+pub use generate::{Choices, Random};
 pub use grammar::{BuiltIn, Bundle, Grammar, LinkedParser, LoadOptions, SourceFile};
 pub use mutate::{ByteMutator, Dictionary, MAX_STRUCTURED_LEN, Mutator, MutatorOptions};
 pub use num_bigint::BigUint;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Editor;
 use crate::generate::Shortest;
 use crate::grammar::view::{List, View};
-use crate::tree::forest::{Edit, Forest, Stretch};
+use crate::tree::forest::{Edit, Forest, Node, Stretch};
 
 pub struct Items<'a> {
     view: &'a View,
@@ -20,7 +20,7 @@ impl<'a> Items<'a> {
     /// The items of `node`, if it is a list.
     #[inline]
     pub fn of(view: &'a View, tree: &'a Forest, node: usize, buffer: &'a mut Vec<usize>) -> Option<Self> {
-        let list = view[tree.nodes[node].symbol].list()?;
+        let list = view[tree.nodes[node].symbol].list().filter(|_| tree.nodes[node].detail != Node::LOOSE)?;
         buffer.clear();
         buffer.extend(tree.children(node).filter(|&child| tree.nodes[child].symbol == list.item));
         // The parser may leave out the items of a list that has no text.

@@ -1,10 +1,11 @@
 //! Builds fragments and puts them into trees. Mutation, trimming and reduction all change a tree through here.
 
 pub mod items;
+mod sentence;
 
 use crate::generate::{Choices, Room, Writer};
 use crate::grammar::view::{NEVER, SymbolId, Term, View};
-use crate::lex::{ModeStack, is_lexeme};
+use crate::lex::{ModeStack, Spacing, is_lexeme};
 use crate::tree::forest::{Edit, Forest, Stretch};
 
 #[derive(Default)]
@@ -12,6 +13,8 @@ pub struct Editor {
     pub writer: Writer,
     /// What the next edit puts in.
     pub fragment: Forest,
+    /// Between the tokens of whole new inputs.
+    pub spacing: Spacing,
     /// The lexer's modes where the fragment will begin.
     first_modes: ModeStack,
 }
@@ -44,7 +47,7 @@ impl Editor {
     ) -> Option<()> {
         let (len, min_len) = (self.fragment.text.len(), view[symbol].min_len);
         (min_len != NEVER && len + min_len as usize <= most).then(|| {
-            let room = Room { soft: most.min(len + wanted), hard: most };
+            let room = Room::new(most.min(len + wanted), most);
             self.writer.derive(view, choices, symbol, room, self.modes(view), &mut self.fragment);
         })
     }
@@ -77,7 +80,7 @@ impl Editor {
         let is_useful = |new: &[u8]| tree.text.len() - old.len() + new.len() <= max_len && new != old;
         let Writer { scanner, separator, .. } = &mut self.writer;
         let is_sound = is_useful(&self.fragment.text)
-            && (view.lexicon.is_none()
+            && (!view.has_lexer()
                 || separator.fit(view, scanner, tree, &edit.target, &mut self.fragment)
                     && is_useful(&self.fragment.text));
         if is_sound {

@@ -5,7 +5,7 @@ use crate::grammar::LoadOptions;
 
 /// The options that travel with a grammar's files.
 pub fn named(options: &LoadOptions) -> Result<Vec<(&'static str, String)>, Error> {
-    let LoadOptions { start, prefix, parser, linked_parser, cache: _ } = options;
+    let LoadOptions { start, prefix, parser, linked_parser, cache: _, rules: _, samples: _ } = options;
     if parser.is_some() || linked_parser.is_some() {
         let advice = "name the grammar's folder, which has its C sources";
         return Err(Error::Setting(format!("a parser that is already compiled cannot be embedded: {advice}")));

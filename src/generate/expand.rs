@@ -3,7 +3,10 @@
 use std::hint::select_unpredictable;
 
 use super::Choices;
-use crate::grammar::view::{Choice, Draw, List, NEVER, Shape, Symbol, SymbolId, Term, View};
+use super::names::Names;
+use super::recipe::{Bound, Tally};
+use crate::grammar::view::operators::Operand;
+use crate::grammar::view::{Choice, Draw, List, Shape, Symbol, SymbolId, Term, View};
 use crate::lex::{ModeStack, Scanner};
 use crate::tree::forest::Forest;
 
@@ -23,11 +26,29 @@ const RUN_LENGTHS: [u8; 16] = [0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5, 7, 12];
 pub struct Room {
     pub soft: usize,
     pub hard: usize,
+    /// What the operator beside it asks.
+    pub operand: Operand,
+}
+
+impl Room {
+    pub fn new(soft: usize, hard: usize) -> Self {
+        Self { soft, hard, operand: Operand::FREE }
+    }
+}
+
+/// What is kept from one expansion to the next.
+#[derive(Default)]
+pub struct Memory {
+    frames: Vec<Frame>,
+    /// The nodes that recipes have opened.
+    pub(super) open: Vec<usize>,
+    pub names: Names,
+    pub tally: Option<Tally>,
 }
 
 /// A sequence or a list that is partly written.
 #[derive(Clone, Copy)]
-pub struct Frame {
+struct Frame {
     node: usize,
     room: Room,
     progress: Progress,
@@ -35,8 +56,18 @@ pub struct Frame {
 
 #[derive(Clone, Copy)]
 enum Progress {
-    Sequence { slot: u32 },
-    List { symbol: SymbolId, done: u32, wanted: u32 },
+    Sequence {
+        slot: u32,
+    },
+    List {
+        symbol: SymbolId,
+        done: u32,
+        wanted: u32,
+    },
+    /// It opens and closes its own nodes.
+    Recipe {
+        op: u32,
+    },
 }
 
 pub struct Expansion<'a, C> {
@@ -44,11 +75,15 @@ pub struct Expansion<'a, C> {
     pub scanner: &'a mut Scanner,
     pub choices: &'a mut C,
     pub out: &'a mut Forest,
-    pub frames: &'a mut Vec<Frame>,
+    pub memory: &'a mut Memory,
     pub words: &'a [Vec<u8>],
     pub modes: ModeStack,
     /// Cycles that add no text use up no budget, so steps are counted too. At 0, all that is left is made short.
     pub fuel: usize,
+    pub reserve: usize,
+    pub bound: Option<Bound<'a>>,
+    /// Whether something bound could not stand where a template puts it.
+    pub is_spoilt: bool,
 }
 
 impl<C: Choices> Expansion<'_, C> {
@@ -57,17 +92,19 @@ impl<C: Choices> Expansion<'_, C> {
     pub fn run<const NODES: bool>(&mut self, symbol: SymbolId, room: Room) {
         let Some(mut frame) = self.enter::<NODES>(symbol, room) else { return };
         // The innermost frame stays out of the stack, because most of its parts are written without one of their own.
-        let base = self.frames.len();
+        let base = self.memory.frames.len();
         loop {
             while let Some((symbol, room)) = self.next_part(&mut frame) {
                 if let Some(inner) = self.enter::<NODES>(symbol, room) {
-                    self.frames.push(std::mem::replace(&mut frame, inner));
+                    self.memory.frames.push(std::mem::replace(&mut frame, inner));
                 }
             }
-            if NODES {
+            if NODES && !matches!(frame.progress, Progress::Recipe { .. }) {
                 self.out.close(frame.node);
             }
-            let Some(outer) = (self.frames.len() > base).then(|| self.frames.pop()).flatten() else { return };
+            let Some(outer) = (self.memory.frames.len() > base).then(|| self.memory.frames.pop()).flatten() else {
+                return;
+            };
             frame = outer;
         }
     }
@@ -77,6 +114,13 @@ impl<C: Choices> Expansion<'_, C> {
     fn enter<const NODES: bool>(&mut self, id: SymbolId, room: Room) -> Option<Frame> {
         let symbol = &self.view[id];
         self.fuel = self.fuel.saturating_sub(1);
+        if NODES && symbol.is_taught {
+            self.out.has_blank_regions |= symbol.roles.region.is_some();
+            let generator = symbol.roles.generator.map(|generator| &self.view.rules.generators[generator as usize]);
+            if let Some(op) = generator.and_then(|generator| self.draw_recipe(id, generator, room)) {
+                return Some(Frame { node: 0, room, progress: Progress::Recipe { op } });
+            }
+        }
         if NODES && symbol.is_token() {
             self.token(id, room.hard);
             return None;
@@ -94,7 +138,7 @@ impl<C: Choices> Expansion<'_, C> {
                 (draw.alternative, Progress::Sequence { slot: draw.slot })
             }
             Shape::List(list) => {
-                let more = if NODES { self.more_items(symbol, list, room) } else { self.more_characters(list) };
+                let more = if NODES { self.more_items(symbol, list, room) } else { self.more_characters(symbol, list) };
                 let wanted = list.min.saturating_add(more).min(list.max);
                 if !NODES && self.plain_run(list, wanted, room.hard) {
                     return None;
@@ -131,18 +175,23 @@ impl<C: Choices> Expansion<'_, C> {
     #[inline(always)]
     fn next_part(&mut self, Frame { room, progress, .. }: &mut Frame) -> Option<(SymbolId, Room)> {
         let view = self.view;
-        let (symbol, reserved, sharers) = match progress {
+        let (symbol, operand, reserved, sharers) = match progress {
             Progress::Sequence { slot } => loop {
                 let place = &view.slots[*slot as usize];
                 *slot += 1;
                 match place.term? {
                     Term::Literal(literal) => view.write(literal, &mut self.out.text),
-                    Term::Symbol(symbol) => break (symbol, place.rest_len as usize, place.rest_growers.into()),
+                    Term::Symbol(symbol) => {
+                        break (symbol, place.operand, place.rest_len as usize, place.rest_growers.into());
+                    }
                 }
             },
             Progress::List { symbol, done, wanted } => self.next_item(&view[*symbol], done, wanted, *room)?,
+            Progress::Recipe { op } => self.next_hole(op)?,
         };
-        let mut room = Room { soft: room.soft.saturating_sub(reserved), hard: room.hard.saturating_sub(reserved) };
+        let operand = if operand == Operand::INHERITED { room.operand } else { operand };
+        let mut room =
+            Room { soft: room.soft.saturating_sub(reserved), hard: room.hard.saturating_sub(reserved), operand };
         if sharers > 0 && view[symbol].grows {
             // On average an equal share. What it leaves goes to the later parts.
             let slack = self.slack(&view[symbol], room.soft);
@@ -159,12 +208,12 @@ impl<C: Choices> Expansion<'_, C> {
         done: &mut u32,
         wanted: &mut u32,
         room: Room,
-    ) -> Option<(SymbolId, usize, usize)> {
+    ) -> Option<(SymbolId, Operand, usize, usize)> {
         let (view, Shape::List(list)) = (self.view, &symbol.shape) else { return None };
         if done == wanted {
             // Items that left much of the room unused are followed by more.
             let is_roomy = self.out.text.len() + 2 * ROOMY <= room.soft && symbol.grows && self.may_fill(list);
-            if !is_roomy || *done == list.max || *done == 0 || !self.can_repeat(list) {
+            if !is_roomy || *done == list.max || *done == 0 || !self.can_repeat(symbol) || symbol.list_bias < 1.0 {
                 return None;
             }
             *wanted += 1;
@@ -184,6 +233,7 @@ impl<C: Choices> Expansion<'_, C> {
         *done += 1;
         Some((
             list.item,
+            Operand::FREE,
             list.min.saturating_sub(*done) as usize * (item_len + separator_len),
             (*wanted - *done) as usize,
         ))
@@ -205,7 +255,10 @@ impl<C: Choices> Expansion<'_, C> {
         for attempt in 1..=DRAWS {
             let draw = &choice.draws[self.choices.below(choice.draws.len())];
             // No short circuits: each would be a branch on a random value.
-            let fits = draw.extra_len as usize <= select_unpredictable(draw.grows, soft, hard);
+            let mut fits = draw.extra_len as usize <= select_unpredictable(draw.grows, soft, hard);
+            if symbol.has_operators {
+                fits &= room.operand.admits(choice.alternatives[usize::from(draw.alternative)].binds);
+            }
             best = select_unpredictable(fits, draw, best);
             if fits & (draw.grows | !symbol.grows | (soft < ROOMY * attempt)) {
                 break;
@@ -219,20 +272,32 @@ impl<C: Choices> Expansion<'_, C> {
         const MOST_LOOKS: usize = 32;
         let is_list = |frame: &Frame| matches!(frame.progress, Progress::List { symbol, .. } if self.view[symbol].list().is_some_and(|list| list.max > 1));
         let item = &self.view[list.item];
-        item.grows || !item.fixed && !self.frames.iter().take(MOST_LOOKS).any(is_list)
+        item.grows || !item.fixed && !self.memory.frames.iter().take(MOST_LOOKS).any(is_list)
     }
 
-    fn can_repeat(&self, list: &List) -> bool {
-        let item = &self.view[list.item];
-        let can_separate = list.separator.is_none_or(|separator| self.view.min_len(separator) != NEVER);
-        self.fuel > 0 && item.min_len != NEVER && !item.ends_input && can_separate
+    fn can_repeat(&self, list: &Symbol) -> bool {
+        self.fuel > 0 && list.can_repeat
+    }
+
+    /// The odds that a list goes beyond its least are multiplied by the weight of its item.
+    #[cold]
+    fn biased_items(&mut self, symbol: &Symbol, list: &List, room: Room) -> u32 {
+        const STEPS: usize = 1 << 16;
+        let is_wanted = self.choices.below(STEPS) as f32 > STEPS as f32 / (1.0 + symbol.list_bias);
+        if is_wanted { self.unbiased_items(symbol, list, room).max(1) } else { 0 }
     }
 
     #[inline]
     fn more_items(&mut self, symbol: &Symbol, list: &List, room: Room) -> u32 {
-        if !self.can_repeat(list) {
-            return 0;
+        match symbol.list_bias {
+            _ if !self.can_repeat(symbol) => 0,
+            1.0 => self.unbiased_items(symbol, list, room),
+            _ => self.biased_items(symbol, list, room),
         }
+    }
+
+    #[inline]
+    fn unbiased_items(&mut self, symbol: &Symbol, list: &List, room: Room) -> u32 {
         let (item, slack) = (&self.view[list.item], self.slack(symbol, room.soft));
         let is_roomy = slack >= 2 * ROOMY && symbol.grows;
         if list.max == 1 {
@@ -245,9 +310,9 @@ impl<C: Choices> Expansion<'_, C> {
     }
 
     #[inline]
-    fn more_characters(&mut self, list: &List) -> u32 {
+    fn more_characters(&mut self, symbol: &Symbol, list: &List) -> u32 {
         match list.max - list.min {
-            _ if !self.can_repeat(list) => 0,
+            _ if !self.can_repeat(symbol) => 0,
             span @ 0..=4 => self.choices.below(span as usize + 1) as u32,
             _ => RUN_LENGTHS[self.choices.below(RUN_LENGTHS.len())].into(),
         }

@@ -3,6 +3,7 @@
 use super::Choices;
 use super::expand::{Expansion, Room};
 use crate::grammar::model::{ModeId, Output};
+use crate::grammar::view::contextual::Contextual;
 use crate::grammar::view::lexicon::{Lexicon, Pattern};
 use crate::grammar::view::{Class, SymbolId};
 use crate::lex::{ModeStack, interior};
@@ -16,21 +17,52 @@ const TOKEN_FUEL: usize = 200;
 /// One character in this many is an edge case of its class or any member at all, in place of a readable one.
 const RARITY: usize = 64;
 
+/// How often a token is spelt before another way is taken.
+const ATTEMPTS: usize = 6;
+
 impl<C: Choices> Expansion<'_, C> {
     /// Writes a token and its leaf.
     pub(super) fn token(&mut self, symbol: SymbolId, hard: usize) {
         let (node, modes) = (self.out.open(symbol, 0), self.modes);
-        match &self.view.lexicon {
-            None => self.inside(symbol, hard),
-            Some(lexicon) => {
+        let (view, start) = (self.view, self.out.text.len());
+        // A name could change a lexer's mode, and that is not kept with it.
+        let is_name = view[symbol].is_name && view.lexicon.as_ref().is_none_or(|lexicon| !lexicon.is_modal);
+        if let Some(name) = is_name.then(|| self.memory.names.pick(symbol, self.choices)).flatten()
+            && start + name.len() <= hard
+        {
+            self.out.text.extend_from_slice(name);
+            return self.out.close(node);
+        }
+        match (&view.lexicon, &view.contextual) {
+            (Some(lexicon), _) => {
                 self.lexeme(lexicon, symbol, node, hard);
                 self.out.nodes[node].detail = self.modes.detail();
             }
+            (_, Some(lexer)) => self.contextual(lexer, symbol, hard),
+            _ => self.inside(symbol, hard),
         }
         if !self.words.is_empty() && !self.view[symbol].fixed && self.choices.one_in(2) {
             self.try_word(symbol, self.out.nodes[node].start as usize, modes, hard);
         }
         self.out.close(node);
+        if is_name && view.has_lexer() {
+            self.memory.names.add(symbol, self.out.text_of(node));
+        }
+    }
+
+    /// Writes a tree-sitter token: a name, say, that is no keyword. White space with a meaning is left to the spacer.
+    fn contextual(&mut self, lexer: &Contextual, symbol: SymbolId, hard: usize) {
+        if let Some(text) = &lexer.tokens[symbol.index()].text {
+            return self.out.text.extend_from_slice(text);
+        }
+        let (Some(body), start) = (self.view[symbol].body, self.out.text.len()) else { return };
+        for _ in 0..ATTEMPTS {
+            self.out.text.truncate(start);
+            self.inside(body, hard);
+            if !lexer.is_keyword(symbol, &self.out.text[start..]) {
+                return;
+            }
+        }
     }
 
     /// Puts a word in the place of the token just written, or of what its quotes hold, if it is still that token then.
@@ -79,7 +111,7 @@ impl<C: Choices> Expansion<'_, C> {
         }
         let soft = self.out.text.len() + min_len + TOKEN_SLACK;
         let fuel = std::mem::replace(&mut self.fuel, if is_spare { 0 } else { TOKEN_FUEL });
-        self.run::<false>(symbol, Room { soft, hard });
+        self.run::<false>(symbol, Room::new(soft, hard));
         self.fuel = fuel;
     }
 
@@ -124,7 +156,6 @@ impl<C: Choices> Expansion<'_, C> {
 
     /// Writes a text on which the pattern wins: a name, say, that is no keyword.
     fn pattern(&mut self, lexicon: &Lexicon, index: usize, hard: usize) {
-        const ATTEMPTS: usize = 6;
         let (pattern, start) = (&lexicon.patterns[index], self.out.text.len());
         let (mode, body) = (&lexicon.modes[pattern.mode.0], &self.view[pattern.body]);
         self.modes = self.scanner.stacks.change(self.modes, &pattern.mode_changes);

@@ -38,3 +38,28 @@ impl BuiltIn {
         self.files[1..].iter().fold(Bundle::new(name, text), |bundle, (name, text)| bundle.with_file(name, text))
     }
 }
+
+/// The name of the built-in grammar whose files `bundle` holds.
+pub fn name_of(bundle: &Bundle) -> Option<&'static str> {
+    let main = bundle.file(Bundle::MAIN);
+    BuiltIn::ALL.iter().find(|built_in| built_in.files[0] == (&main.name, &main.text)).map(|built_in| built_in.name)
+}
+
+macro_rules! shipped {
+    ($wanted:expr; $($file:literal),+ $(,)?) => {
+        match $wanted {
+            $($file => Some(include_str!(concat!("../../grammars/", $file))),)+
+            _ => None,
+        }
+    };
+}
+
+/// The shipped rules file of this name.
+pub fn rules(name: &str) -> Option<&'static str> {
+    shipped!(name;
+        "tree-sitter/javascript.tokens",
+        "tree-sitter/lua.tokens",
+        "tree-sitter/python.tokens",
+        "tree-sitter/rust.tokens",
+    )
+}

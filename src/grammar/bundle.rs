@@ -29,6 +29,8 @@ pub struct Bundle {
     folder: Option<PathBuf>,
     /// If the user named a folder, the folders of the other grammars in it.
     passed_over: Option<Vec<PathBuf>>,
+    /// Where the files are that do not lie beside the main one.
+    elsewhere: Vec<(FileId, PathBuf)>,
 }
 
 impl Bundle {
@@ -37,10 +39,10 @@ impl Bundle {
 
     /// A bundle in memory. The extension of `name` tells the format.
     pub fn new(name: &str, content: impl AsRef<[u8]>) -> Self {
-        Self { files: Vec::new(), folder: None, passed_over: None }.with_file(name, content)
+        Self { files: Vec::new(), folder: None, passed_over: None, elsewhere: Vec::new() }.with_file(name, content)
     }
 
-    /// Adds a file that the main one refers to, such as its lexer.
+    /// Adds a file that the main one refers to, such as its lexer, or a rules file, whose name ends in `.rules`.
     pub fn with_file(mut self, name: &str, content: impl AsRef<[u8]>) -> Self {
         self.add(name, content.as_ref());
         self
@@ -65,8 +67,8 @@ impl Bundle {
 
     /// The file of this name beside the main one, if there is one.
     pub fn find(&mut self, name: &str) -> Result<Option<FileId>, Error> {
-        if let Some(index) = self.files.iter().position(|file| file.name == name) {
-            return Ok(Some(FileId(index)));
+        if let Some(id) = self.id(name) {
+            return Ok(Some(id));
         }
         match self.folder.as_ref().map(|folder| folder.join(name)) {
             Some(path) if path.is_file() => Ok(Some(self.add(name, &read_source(&path)?))),
@@ -76,12 +78,46 @@ impl Bundle {
 
     /// The path of a file as messages show it.
     pub fn path(&self, id: FileId) -> PathBuf {
-        self.folder.clone().unwrap_or_default().join(&self.file(id).name)
+        let elsewhere = self.elsewhere.iter().find(|(file, _)| *file == id).map(|(_, path)| path.clone());
+        elsewhere.unwrap_or_else(|| self.folder.clone().unwrap_or_default().join(&self.file(id).name))
     }
 
     /// The path of each file, in the order of [`Self::files`].
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
-        (0..self.files.len()).map(|index| self.path(FileId(index)))
+        self.ids().map(|id| self.path(id))
+    }
+
+    pub(crate) fn ids(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.files.len()).map(FileId)
+    }
+
+    fn id(&self, name: &str) -> Option<FileId> {
+        self.ids().find(|&id| self.file(id).name == name)
+    }
+
+    /// Adds a file from anywhere on disk.
+    pub(crate) fn attach(&mut self, name: &str, path: &Path) -> Result<FileId, Error> {
+        let id = self.add(name, &read_source(path)?);
+        self.elsewhere.push((id, path.to_owned()));
+        Ok(id)
+    }
+
+    pub(crate) fn find_or_add(&mut self, name: &str, text: &str) -> FileId {
+        self.id(name).unwrap_or_else(|| {
+            self.elsewhere.push((FileId(self.files.len()), name.into()));
+            self.add(name, text.as_bytes())
+        })
+    }
+
+    /// The file that `owner` refers to by a relative path. Its name in the bundle tells nothing of this machine.
+    pub(crate) fn find_beside(&mut self, owner: FileId, relative: &str) -> Result<FileId, Error> {
+        let name = format!("{}/{relative}", self.file(owner).name);
+        match self.id(&name).or_else(|| {
+            self.id(relative).filter(|_| self.folder.is_none() && self.elsewhere.iter().all(|known| known.0 != owner))
+        }) {
+            Some(id) => Ok(id),
+            None => self.attach(&name, &self.path(owner).with_file_name(relative)),
+        }
     }
 
     /// Notes that gmut chose the main file from a folder that the user named, and which other grammars that holds.

@@ -276,6 +276,46 @@ pub enum ModeChange {
     Pop,
 }
 
+impl Model {
+    /// By [`TokenId`].
+    pub fn token_names(&self) -> Vec<&String> {
+        match &self.lexing {
+            Lexing::Scannerless => Vec::new(),
+            Lexing::Global(lexer) => lexer.tokens.iter().map(|token| &token.name).collect(),
+            Lexing::Contextual(lexer) => lexer.tokens.iter().map(|token| &token.name).collect(),
+        }
+    }
+
+    /// Each token with each lexical rule that yields it.
+    pub fn token_rules(&self) -> Vec<(TokenId, RuleId)> {
+        let yielded = |pattern: &Pattern| {
+            if let Output::Token(token) = pattern.output { Some((token, pattern.rule)) } else { None }
+        };
+        match &self.lexing {
+            Lexing::Scannerless => Vec::new(),
+            Lexing::Global(lexer) => lexer.modes.iter().flat_map(|mode| &mode.patterns).filter_map(yielded).collect(),
+            Lexing::Contextual(lexer) => {
+                (0..).zip(&lexer.tokens).filter_map(|(id, token)| Some((TokenId(id), token.rule?))).collect()
+            }
+        }
+    }
+
+    /// The name of a rule or token.
+    pub fn name(&self, kind: Kind) -> &str {
+        match kind {
+            Kind::Rule(rule) => &self.rules[rule.0].name,
+            Kind::Token(token) => self.token_names()[token.0],
+        }
+    }
+}
+
+impl Kind {
+    /// `None` for a token.
+    pub fn rule(self) -> Option<RuleId> {
+        if let Self::Rule(rule) = self { Some(rule) } else { None }
+    }
+}
+
 impl Rule {
     /// A syntax rule with no host code.
     pub fn new(name: impl Into<String>, alternatives: Vec<Alternative>, origin: Option<Origin>) -> Self {
@@ -293,6 +333,20 @@ impl Expr {
     /// A greedy repetition.
     pub fn repeat(item: Expr, min: u32, max: Option<u32>) -> Self {
         Self::Repeat(Box::new(Repeat { item, min, max, greedy: true }))
+    }
+
+    /// What it refers to, if it is a reference and nothing more.
+    pub fn kind(&self) -> Option<Kind> {
+        match *self {
+            Self::Rule(rule) => Some(Kind::Rule(rule)),
+            Self::Token(token) => Some(Kind::Token(token)),
+            _ => None,
+        }
+    }
+
+    /// What a label is on, or else itself.
+    pub fn unlabelled(&self) -> &Self {
+        if let Self::Labelled(_, part) = self { part } else { self }
     }
 
     /// Calls `visit` on this expression and on all that it holds, without entering other rules.

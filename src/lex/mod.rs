@@ -2,6 +2,7 @@
 
 mod modes;
 pub mod separate;
+mod space;
 
 use std::ops::Range;
 
@@ -14,6 +15,27 @@ use crate::tree::forest::{Forest, Node};
 
 /// Patterns that match nothing but change the mode could hand over to one another for ever.
 pub const MOST_EMPTY_MATCHES: usize = 8;
+
+/// How much white space goes between new tokens, in a grammar with a lexer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Spacing {
+    /// Only what keeps them apart.
+    #[default]
+    Tight,
+    /// About what a person would write.
+    Tidy,
+    /// A separator wherever one is allowed.
+    Wide,
+}
+
+impl Spacing {
+    /// Whether it asks for a space between these bytes of two tokens.
+    fn parts(self, last: u8, first: u8) -> bool {
+        let hugs =
+            || b"([.".contains(&last) || b",;)].:".contains(&first) || last.is_ascii_alphanumeric() && first == b'(';
+        self == Self::Wide || self == Self::Tidy && !hugs()
+    }
+}
 
 /// A token, skipped text, or a byte that no pattern matches.
 #[derive(Clone, Copy)]
@@ -63,7 +85,13 @@ impl Scanner {
             let lexeme = self.next(view, lexicon, text, 0, modes);
             return lexeme.symbol == Some(symbol) && lexeme.end == text.len();
         }
-        let found = view[symbol].automaton.and_then(|start| self.dfa.longest(&view.nfa, start, text, 0).found);
+        let start = match &view.contextual {
+            Some(lexer) => {
+                lexer.token(symbol).filter(|_| !lexer.is_keyword(symbol, text)).and_then(|token| token.start)
+            }
+            None => view[symbol].automaton,
+        };
+        let found = start.and_then(|start| self.dfa.longest(&view.nfa, start, text, 0).found);
         found.is_some_and(|(_, end)| end == text.len())
     }
 

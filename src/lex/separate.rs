@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{ModeStack, Scanner, is_lexeme};
+use super::space::Spacer;
+use super::{ModeStack, Scanner, Spacing, is_lexeme};
 use crate::grammar::view::lexicon::Lexicon;
 use crate::grammar::view::{SymbolId, View};
 use crate::tree::forest::{Forest, Node, Stretch};
@@ -46,6 +47,8 @@ pub struct Separator {
     shifts: Vec<u32>,
     /// How many bytes at the start of the fragment are a raw prefix.
     unlexed: usize,
+    spacing: Spacing,
+    spacer: Spacer,
 }
 
 impl Separator {
@@ -58,7 +61,7 @@ impl Separator {
         target: &Stretch,
         fragment: &mut Forest,
     ) -> bool {
-        let Some(lexicon) = &view.lexicon else { return true };
+        let Some(lexicon) = &view.lexicon else { return self.spacer.fit(view, tree, target, fragment, self.spacing) };
         for _ in 0..3 {
             let mut lexer = Lexer { view, lexicon, scanner, overscan: 0 };
             if self.check(&mut lexer, tree, target, fragment).is_none() {
@@ -75,11 +78,11 @@ impl Separator {
     }
 
     /// As [`Self::fit`], for a whole input.
-    pub fn fit_whole(&mut self, view: &View, scanner: &mut Scanner, input: &mut Forest) -> bool {
+    pub fn fit_whole(&mut self, view: &View, scanner: &mut Scanner, input: &mut Forest, spacing: Spacing) -> bool {
         let nothing = Forest::default();
-        self.unlexed = view.prefix;
+        (self.unlexed, self.spacing, input.copied) = (view.prefix, spacing, 0..0);
         let fits = self.fit(view, scanner, &nothing, &nothing.whole(), input);
-        self.unlexed = 0;
+        (self.unlexed, self.spacing) = (0, Spacing::Tight);
         fits
     }
 
@@ -113,7 +116,12 @@ impl Separator {
             if !lexer.lexicon.is_modal && token.symbol != SymbolId::OPAQUE && is_trusted(&token, next, fragment) {
                 continue;
             }
-            let (after, at_next) = match lexer.token_and_gap(&self.window, token, next, modes) {
+            let looks_cramped = self.spacing != Spacing::Tight
+                && token.start < token.end
+                && next == token.end
+                && self.window.get(next).is_some_and(|&first| self.spacing.parts(self.window[next - 1], first));
+            let spaced = looks_cramped.then(|| self.separate(lexer, token, next, modes, fragment_start)).flatten();
+            let (after, at_next) = match spaced.or_else(|| lexer.token_and_gap(&self.window, token, next, modes)) {
                 Some(found) => found,
                 None if fragment_span.contains(&token.end) => {
                     self.separate(lexer, token, next, modes, fragment_start)?

@@ -23,7 +23,6 @@ use crate::Error;
 use crate::edit::Editor;
 use crate::generate::{Choices, Random, Room};
 use crate::grammar::Grammar;
-use crate::grammar::view::SymbolId;
 use crate::parse::{Budget, Engine};
 use crate::tree::forest::{Edit, Forest};
 
@@ -162,7 +161,7 @@ impl Mutator {
     pub fn generate(&mut self, max_len: usize) -> Result<&[u8], Error> {
         self.applied.clear();
         self.output = Output::Bytes;
-        self.editor.writer.fill(self.grammar.view(), &mut self.rng, max_len, &mut self.tree)?;
+        self.editor.fill(self.grammar.view(), &mut self.rng, max_len, &mut self.tree)?;
         self.applied.push("generate");
         (self.output, self.opaque_len) = (Output::Tree, 0);
         if max_len > 0 && self.rng.below(100) < self.options.invalid_percent.into() {
@@ -212,6 +211,7 @@ impl Mutator {
         let Some(place) = self.cached(input) else { return false };
         self.tree.assign(&self.cache.get(place).tree);
         self.opaque_len = self.cache.get(place).opaque_len;
+        self.editor.writer.memory.names.sample(self.grammar.view(), &self.tree, &mut self.rng);
         true
     }
 
@@ -231,9 +231,7 @@ impl Mutator {
             return None;
         }
         self.pool.feed(view, parsed, &mut self.rng);
-        let roots = parsed.roots(0..parsed.nodes.len()).map(|root| parsed.nodes[root]);
-        let opaque_len =
-            roots.filter(|root| root.symbol == SymbolId::OPAQUE).map(|root| root.len.max(1) as usize).sum();
+        let opaque_len = parsed.opaque_len();
         let mut tree = Forest::default();
         tree.assign(parsed);
         Some(self.cache.insert(hash, tree, opaque_len, &mut self.rng))
@@ -265,12 +263,12 @@ impl Mutator {
         let shortest = view.prefix + view[view.start].min_len as usize;
         let mut is_found = false;
         for attempt in 0..ATTEMPTS {
-            let room = Room { soft: shortest + (1 + attempt) * small_size(&mut self.rng), hard: max_len };
-            if self.editor.writer.sentence(view, &mut self.rng, room, &mut self.editor.fragment).is_err() {
+            let room = Room::new(shortest + (1 + attempt) * small_size(&mut self.rng), max_len);
+            if self.editor.sentence(view, &mut self.rng, room, &mut self.scratch.forest).is_err() {
                 break;
             }
-            if is_fit(&self.editor.fragment.text) {
-                self.tree.assign(&self.editor.fragment);
+            if is_fit(&self.scratch.forest.text) {
+                self.tree.assign(&self.scratch.forest);
                 (is_found, self.opaque_len) = (true, 0);
                 if self.tree.text != input {
                     return true;

@@ -31,9 +31,11 @@ impl Pool {
     /// Takes in the parsed nodes of a corpus entry. Opaque text stays out.
     pub fn feed(&mut self, view: &View, tree: &Forest, choices: &mut impl Choices) {
         self.shelves.resize_with(view.symbols.len(), Vec::new);
-        for (index, node) in tree.nodes.iter().enumerate() {
+        let mut next_opaque = tree.nodes.len();
+        for (index, node) in tree.nodes.iter().enumerate().rev() {
+            next_opaque = if node.symbol == SymbolId::OPAQUE { index } else { next_opaque };
             let is_small = (1..=LARGEST_TEXT).contains(&node.len) && node.size <= LARGEST_SIZE;
-            if !is_small || node.symbol == SymbolId::OPAQUE || view[node.symbol].fixed {
+            if !is_small || next_opaque < index + node.size as usize || view[node.symbol].fixed {
                 continue;
             }
             let shelf = &mut self.shelves[node.symbol.index()];

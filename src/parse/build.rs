@@ -1,6 +1,6 @@
 //! Reads a tree out of the chart.
 
-use super::chart::{Chart, NONE};
+use super::chart::{Chart, ITEM, LOOSE, NONE};
 use super::input::Input;
 use crate::grammar::view::{Shape, SymbolId, View};
 use crate::tree::forest::{Forest, Node};
@@ -25,7 +25,7 @@ enum Step {
 
 pub fn build(view: &View, input: &Input, chart: &Chart, pieces: &[Piece], forest: &mut Forest) {
     forest.overscan = input.overscan;
-    let mut builder = Builder { input, nodes: &mut forest.nodes, next_token: 0, cursor: view.prefix as u32 };
+    let mut builder = Builder { input, nodes: &mut forest.nodes, next_token: 0, cursor: input.prefix as u32 };
     let steps = pieces.iter().rev().map(|&piece| match piece {
         Piece::Parsed(item) => Step::Derive(item),
         Piece::Opaque(start, end) => Step::Leaf(SymbolId::OPAQUE, start, end),
@@ -43,8 +43,11 @@ pub fn build(view: &View, input: &Input, chart: &Chart, pieces: &[Piece], forest
                 let mut thread = chart.items[item as usize].thread;
                 let call = &chart.calls[thread.call as usize];
                 if call.symbol != view.goal {
-                    let alternative =
-                        view[call.symbol].choice().map_or(0, |_| view.slots[thread.state as usize].alternative);
+                    let alternative = match view[call.symbol].choice() {
+                        _ if thread.state == LOOSE && !view[call.symbol].is_token() => Node::LOOSE,
+                        Some(_) => view.slots[thread.state as usize].alternative,
+                        None => 0,
+                    };
                     let index = builder.open(call.symbol, alternative, call.position, thread.position);
                     steps.push(Step::Close(index, thread.position));
                 }
@@ -55,17 +58,23 @@ pub fn build(view: &View, input: &Input, chart: &Chart, pieces: &[Piece], forest
                 while thread.previous != NONE {
                     let (child, waiter) = (thread.child, chart.items[thread.previous as usize].thread);
                     steps.push(match chart.awaited(view, waiter) {
-                        Some(symbol) if is_terminal(view, symbol) => Step::Leaf(symbol, waiter.position, child),
-                        _ => Step::Derive(child),
+                        Some(symbol) if is_terminal(view, symbol) && child & ITEM == 0 => {
+                            Step::Leaf(symbol, waiter.position, child)
+                        }
+                        _ => Step::Derive(child & !ITEM),
                     });
                     thread = waiter;
                 }
             }
         }
     }
+    if let Some(lexer) = &view.contextual {
+        let is_token = |node: &Node| node.size == 1 && (node.len > 0 || lexer.token(node.symbol).is_some());
+        forest.tighten(input.prefix, is_token, &mut Vec::new());
+    }
 }
 
-fn is_terminal(view: &View, symbol: SymbolId) -> bool {
+pub fn is_terminal(view: &View, symbol: SymbolId) -> bool {
     view[symbol].is_token() || matches!(view[symbol].shape, Shape::End)
 }
 

@@ -2,20 +2,24 @@
 
 mod build;
 mod chart;
+mod contextual;
+mod engine;
+mod guide;
 mod input;
 mod islands;
 mod predict;
+mod recover;
+pub(crate) mod regions;
 mod search;
+mod sight;
+mod steer;
 
-use self::build::Piece;
-use self::chart::Chart;
-use self::input::Input;
-use self::predict::Predictions;
-use self::search::{Search, Task};
+pub(crate) use self::engine::Engine;
+pub(crate) use self::guide::{Fits, Hole};
+pub(crate) use self::sight::sight;
 use crate::grammar::Grammar;
-use crate::grammar::view::{SymbolId, View};
 use crate::lex::Scanner;
-use crate::tree::forest::{Forest, Node};
+use crate::tree::forest::Forest;
 use crate::tree::{Outcome, Tree};
 
 /// The longest input that is parsed, in bytes. A longer one is a single opaque node, with [`Outcome::OutOfBudget`].
@@ -77,66 +81,27 @@ impl Parser {
         let mut forest = Forest::default();
         let (outcome, furthest) =
             self.engine.parse(self.grammar.view(), &mut self.scanner, input, self.budget, &mut forest);
-        Tree { grammar: self.grammar.clone(), forest, outcome, furthest }
+        let mut tree = Tree { grammar: self.grammar.clone(), forest, outcome, furthest, decoded: Vec::new() };
+        let view = self.grammar.view();
+        for node in regions::sound(view, &tree.forest) {
+            let mut forest = Forest::default();
+            if self.engine.decode(view, &mut self.scanner, &tree.forest, node, self.budget, &mut forest).is_some() {
+                let decoded = Tree {
+                    grammar: self.grammar.clone(),
+                    forest,
+                    outcome: Outcome::Whole,
+                    furthest: 0,
+                    decoded: Vec::new(),
+                };
+                tree.decoded.push((node, decoded));
+            }
+        }
+        tree
     }
-}
 
-/// The parser's memory, for one grammar.
-#[derive(Default)]
-pub(crate) struct Engine {
-    input: Input,
-    chart: Chart,
-    predictions: Predictions,
-    tasks: Vec<Task>,
-}
-
-impl Engine {
-    /// Fills `forest`, and returns the outcome and the furthest offset reached.
-    pub fn parse(
-        &mut self,
-        view: &View,
-        scanner: &mut Scanner,
-        text: &[u8],
-        budget: Budget,
-        forest: &mut Forest,
-    ) -> (Outcome, usize) {
-        forest.clear();
-        forest.text.extend_from_slice(text);
-        if text.len() > MAX_INPUT_LEN || text.len() < view.prefix {
-            let len = u32::try_from(text.len()).unwrap_or(u32::MAX);
-            forest.nodes.push(Node { symbol: SymbolId::OPAQUE, size: 1, len, ..Node::default() });
-            return (if text.len() < view.prefix { Outcome::Partial } else { Outcome::OutOfBudget }, 0);
-        }
-        let steps = budget.steps(text.len());
-        let is_lexed = self.input.read(view, scanner, text, steps);
-        self.chart.reset(view);
-        self.tasks.clear();
-        let mut search = Search {
-            view,
-            text: &text[view.prefix..],
-            peeks: &self.input.peeks,
-            dfa: &mut scanner.dfa,
-            chart: &mut self.chart,
-            predictions: &mut self.predictions,
-            tasks: &mut self.tasks,
-            steps: 0,
-            furthest: 0,
-        };
-
-        // A quarter of the budget is held back, to find what parses in an input that does not.
-        let goal = search.parse_goal(steps - steps / 4);
-        let furthest = self.input.offset(search.furthest);
-        let (outcome, pieces) = match goal {
-            Some(item) => (Outcome::Whole, vec![Piece::Parsed(item)]),
-            None if is_lexed && search.tasks.is_empty() => (Outcome::Partial, islands::tile(&mut search, steps)),
-            None => (Outcome::OutOfBudget, islands::tile(&mut search, steps)),
-        };
-        build::build(view, &self.input, &self.chart, &pieces, forest);
-
-        const MOST_KEPT_STEPS: u64 = 500_000;
-        if self.chart.items.len() as u64 + self.tasks.capacity() as u64 > MOST_KEPT_STEPS {
-            *self = Self { predictions: std::mem::take(&mut self.predictions), ..Self::default() };
-        }
-        (outcome, furthest)
+    /// Whether `input` is a sentence. With a compiled tree-sitter parser, that alone decides, and no tree is built.
+    pub fn accepts(&mut self, input: &[u8]) -> bool {
+        let verdict = self.engine.ask_tree_sitter(self.grammar.view(), input, self.budget);
+        verdict.unwrap_or_else(|| self.parse(input).outcome == Outcome::Whole)
     }
 }

@@ -51,7 +51,7 @@ impl Predictions {
             is_last: index + 1 == viable.len(),
         }));
         let table = &mut self.tables[symbol.index()];
-        table.resize(usize::from(sets.end) + 1, 0);
+        table.resize(usize::from(sets.any) + 1, 0);
         table[usize::from(peek)] = first;
         first
     }

@@ -4,7 +4,8 @@
 //! shared through the chart, which makes left recursion, cycles and ambiguity safe and the worst case cubic. The search
 //! stops at the first derivation, so an ambiguous grammar seldom costs more than a deterministic one.
 
-use super::chart::{Chart, NONE, Thread};
+use super::chart::{Chart, NONE, SEPARATING, Thread};
+use super::guide::Guide;
 use super::input::BYTES_PER_STEP;
 use super::predict::Predictions;
 use crate::grammar::view::dfa::{Dfa, Row};
@@ -27,12 +28,19 @@ pub enum Task {
     LaterEnds { waiter: u32, after: u32 },
     /// Ending a list that could go on.
     Finish(Thread),
+    /// Deriving a call that a hole has filled.
+    Begin(u32),
+    /// Taking this finished item for what a waiter waits for.
+    Take { waiter: u32, result: u32 },
+    /// Letting what a waiter waits for end anywhere, whatever a field says.
+    Unsteered { waiter: u32 },
 }
 
 pub struct Search<'a> {
     pub view: &'a View,
     pub text: &'a [u8],
-    pub peeks: &'a [Peek],
+    pub peeks: &'a mut [Peek],
+    pub guide: &'a mut Guide,
     pub dfa: &'a mut Dfa,
     pub chart: &'a mut Chart,
     pub predictions: &'a mut Predictions,
@@ -47,7 +55,8 @@ impl Search<'_> {
         let (goal, _) = self.chart.call(self.view.goal, 0, 0);
         let result = |search: &Self| search.chart.calls[goal as usize].results;
         let thread = self.begin(goal);
-        self.run(thread, steps, |search| result(search) != NONE);
+        self.guide.steps = steps;
+        self.run_leniently(thread, |search| result(search) != NONE);
         Some(result(self)).filter(|&item| item != NONE)
     }
 
@@ -96,6 +105,13 @@ impl Search<'_> {
                 self.scan(waiter, self.view[symbol].automaton?, then, Some(after))
             }
             Task::Finish(thread) => self.finish(thread),
+            Task::Begin(call) => self.begin(call),
+            Task::Take { waiter, result } => Some(self.take(waiter, result)),
+            Task::Unsteered { waiter } => {
+                let (symbol, then) = self.awaited(self.chart.items[waiter as usize].thread)?;
+                self.guide.is_frugal = true;
+                self.enter(symbol, 0, waiter, then)
+            }
         }
     }
 
@@ -105,7 +121,9 @@ impl Search<'_> {
         let call = &self.chart.calls[thread.call as usize];
         let (symbol, floor) = (call.symbol, call.floor);
         if let Shape::List(list) = &view[symbol].shape {
-            return self.advance_list(thread, symbol, list);
+            // A list's floor is one more than the number of items that a field gives it.
+            let counted = floor.checked_sub(1).map(|count| List { min: count.into(), max: count.into(), ..*list });
+            return self.advance_list(thread, symbol, counted.as_ref().unwrap_or(list));
         }
         loop {
             self.furthest = self.furthest.max(thread.position);
@@ -127,8 +145,13 @@ impl Search<'_> {
 
     #[inline]
     fn advance_list(&mut self, thread: Thread, symbol: SymbolId, list: &List) -> Option<Thread> {
-        let (sets, count) = (&self.view.lookahead, thread.state);
+        let (sets, count) = (&self.view.lookahead, thread.state & !SEPARATING);
         self.furthest = self.furthest.max(thread.position);
+        // With no upper bound, all counts that are enough have the same future.
+        let state = if list.max == u32::MAX { count.min(list.min) } else { count };
+        if thread.state & SEPARATING != 0 {
+            return self.wait_for(list.item, 0, Thread { state, ..thread }, sets.follow(list.item));
+        }
         let last_was_empty = || self.chart.items[thread.previous as usize].thread.position == thread.position;
         if count > list.min && list.separator.is_none() && last_was_empty() {
             return None;
@@ -136,6 +159,17 @@ impl Search<'_> {
         let may_end = count >= list.min && self.sees(sets.follow(symbol), thread.position);
         let next_item = match list.separator {
             _ if count >= list.max => None,
+            Some(Term::Symbol(token))
+                if count > 0 && self.view.contextual.is_some() && self.sees(sets.first(token), thread.position) =>
+            {
+                self.tasks.extend(may_end.then_some(Task::Finish(thread)));
+                return self.wait_for(
+                    token,
+                    0,
+                    Thread { state: (count - 1) | SEPARATING, ..thread },
+                    sets.first(list.item),
+                );
+            }
             Some(separator) if count > 0 => self.separator(separator, thread.position),
             _ => Some(thread.position),
         };
@@ -147,8 +181,6 @@ impl Search<'_> {
         if may_end {
             self.tasks.push(Task::Finish(thread));
         }
-        // With no upper bound, all counts that are enough have the same future.
-        let state = if list.max == u32::MAX { count.min(list.min) } else { count };
         self.wait_for(list.item, 0, Thread { state, position, ..thread }, sets.follow(list.item))
     }
 
@@ -156,7 +188,16 @@ impl Search<'_> {
     #[inline(always)]
     fn wait_for(&mut self, callee: SymbolId, floor: u16, thread: Thread, then: Set) -> Option<Thread> {
         let waiter = self.chart.add(thread, false)?;
-        let (symbol, position) = (&self.view[callee], thread.position);
+        if self.guide.is_active {
+            return self.meet(callee, floor, waiter, then);
+        }
+        self.enter(callee, floor, waiter, then)
+    }
+
+    /// Matches `callee` for a waiter, by the grammar alone.
+    #[inline(always)]
+    pub(super) fn enter(&mut self, callee: SymbolId, floor: u16, waiter: u32, then: Set) -> Option<Thread> {
+        let (symbol, position) = (&self.view[callee], self.chart.items[waiter as usize].thread.position);
         if let Some(automaton) = symbol.automaton {
             return self.scan(waiter, automaton, then, None);
         }
@@ -165,15 +206,20 @@ impl Search<'_> {
             let end = position + u32::from(matches!(symbol.shape, Shape::Token));
             return Some(self.past(waiter, end, end));
         }
-        let (id, is_new) = self.chart.call(callee, floor, position);
-        let call = &mut self.chart.calls[id as usize];
-        let results = call.results;
-        self.chart.items[waiter as usize].next = std::mem::replace(&mut call.waiters, waiter);
-        if is_new { self.begin(id) } else { self.replay(waiter, results) }
+        let (id, is_new) = self.join(callee, floor, waiter);
+        if is_new { self.begin(id) } else { self.replay(waiter, self.chart.calls[id as usize].results) }
+    }
+
+    /// Adds a waiter to the call at its position. Returns that, and whether it is new.
+    #[inline(always)]
+    pub(super) fn join(&mut self, callee: SymbolId, floor: u16, waiter: u32) -> (u32, bool) {
+        let (id, is_new) = self.chart.call(callee, floor, self.chart.items[waiter as usize].thread.position);
+        self.chart.items[waiter as usize].next = std::mem::replace(&mut self.chart.calls[id as usize].waiters, waiter);
+        (id, is_new)
     }
 
     #[inline]
-    fn finish(&mut self, thread: Thread) -> Option<Thread> {
+    pub(super) fn finish(&mut self, thread: Thread) -> Option<Thread> {
         let result = self.chart.add(thread, true)?;
         let call = &mut self.chart.calls[thread.call as usize];
         let waiters = call.waiters;
@@ -219,7 +265,7 @@ impl Search<'_> {
         Some(self.past(waiter, self.chart.items[result as usize].thread.position, result))
     }
 
-    fn replay(&mut self, waiter: u32, result: u32) -> Option<Thread> {
+    pub(super) fn replay(&mut self, waiter: u32, result: u32) -> Option<Thread> {
         let item = self.chart.items.get(result as usize)?;
         if item.next != NONE {
             self.tasks.push(Task::Results { waiter, result: item.next });
@@ -229,7 +275,7 @@ impl Search<'_> {
 
     /// The thread of `waiter`, once what it waited for has matched up to `position`.
     #[inline]
-    fn past(&self, waiter: u32, position: u32, child: u32) -> Thread {
+    pub(super) fn past(&self, waiter: u32, position: u32, child: u32) -> Thread {
         let Thread { call, state, .. } = self.chart.items[waiter as usize].thread;
         Thread { call, state: state + 1, position, previous: waiter, child }
     }
@@ -242,10 +288,11 @@ impl Search<'_> {
     fn scan(&mut self, waiter: u32, automaton: StateId, then: Set, after: Option<u32>) -> Option<Thread> {
         let (nfa, start, work) = (&self.view.nfa, self.chart.items[waiter as usize].thread.position, self.dfa.work);
         let (mut row, mut end, mut first_try) = (self.dfa.start(nfa, automaton), start, None);
+        let (is_greedy, queued) = (after.is_none() && !self.guide.is_frugal, self.tasks.len());
         while row != Row::DEAD {
             let is_end = self.dfa.matched(row).is_some() && Some(end) > after && self.sees(then, end);
             row = self.text.get(end as usize).map_or(Row::DEAD, |&byte| self.dfa.step(nfa, row, byte));
-            if is_end && after.is_none() && self.dfa.matched(row).is_none() {
+            if is_end && is_greedy && self.dfa.matched(row).is_none() {
                 if row != Row::DEAD {
                     self.tasks.push(Task::LaterEnds { waiter, after: end });
                 }
@@ -256,6 +303,9 @@ impl Search<'_> {
                 self.tasks.push(Task::TokenEnd { waiter, end });
             }
             end += 1;
+        }
+        if self.guide.is_frugal {
+            self.tasks[queued..].reverse();
         }
         self.furthest = self.furthest.max(end.saturating_sub(1));
         self.steps += (u64::from(end - start) + self.dfa.work - work) / BYTES_PER_STEP;
@@ -279,7 +329,9 @@ impl Search<'_> {
     fn separator(&self, separator: Term, position: u32) -> Option<u32> {
         match separator {
             Term::Literal(literal) => self.literal(literal, position),
-            Term::Symbol(token) => (self.peeks[position as usize] == token.0).then_some(position + 1),
+            Term::Symbol(token) => {
+                (self.view.lexicon.is_some() && self.peeks[position as usize] == token.0).then_some(position + 1)
+            }
         }
     }
 

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::grammar::view::SymbolId;
+use crate::grammar::view::rules::Route;
+use crate::grammar::view::{SymbolId, View};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Node {
@@ -16,6 +17,9 @@ pub struct Node {
 }
 
 impl Node {
+    /// The `detail` of a node that stands for its symbol with no derivation: its children, if any, may be anything.
+    pub const LOOSE: u16 = u16::MAX;
+
     pub fn end(self) -> usize {
         (self.start + self.len) as usize
     }
@@ -73,20 +77,22 @@ pub struct Forest {
     pub overscan: u32,
     /// Of a fragment, the bytes of the last part that was appended. Well inside them, tokens lex as they did before.
     pub copied: Range<usize>,
+    /// Whether it has newly derived regions, whose bytes are not yet the encoding of anything.
+    pub has_blank_regions: bool,
 }
 
 impl Forest {
     pub fn clear(&mut self) {
         self.text.clear();
         self.nodes.clear();
-        (self.overscan, self.copied) = (0, 0..0);
+        (self.overscan, self.copied, self.has_blank_regions) = (0, 0..0, false);
     }
 
     /// Copies `other` into the memory that this one already has.
     pub fn assign(&mut self, other: &Self) {
         self.text.clone_from(&other.text);
         self.nodes.clone_from(&other.nodes);
-        (self.overscan, self.copied) = (other.overscan, 0..other.text.len());
+        (self.overscan, self.copied, self.has_blank_regions) = (other.overscan, 0..other.text.len(), false);
     }
 
     pub fn memory(&self) -> usize {
@@ -134,6 +140,66 @@ impl Forest {
             at += 1;
             Some(ancestor)
         })
+    }
+
+    /// `index` and the nodes below it that have all its text, outermost first.
+    pub fn chain(&self, index: usize) -> impl Iterator<Item = usize> {
+        let whole = move |&child: &usize| self.nodes[child].len == self.nodes[index].len;
+        let first_text = move |parent: usize| self.children(parent).find(|&child| self.nodes[child].len > 0);
+        std::iter::successors(Some(index), move |&parent| first_text(parent).filter(whole))
+    }
+
+    /// Adds the nodes that `route` leads to from `from`. `None` if opaque text is in the way.
+    pub fn follow(&self, view: &View, from: usize, route: &Route, found: &mut Vec<usize>) -> Option<()> {
+        let (mut at, end) = (from + 1, from + self.nodes[from].size as usize);
+        if route.targets.is_empty() {
+            found.push(from);
+            return Some(());
+        }
+        while at < end {
+            let Node { symbol, size, .. } = Some(self.nodes[at]).filter(|node| node.symbol != SymbolId::OPAQUE)?;
+            let is_target = route.targets.contains(&symbol);
+            found.extend(is_target.then_some(at));
+            let is_passed = !is_target && (view[symbol].rule.is_none() || route.passes.contains(&symbol));
+            at += if is_passed { 1 } else { size as usize };
+        }
+        Some(())
+    }
+
+    /// How many bytes lie in opaque nodes. An empty one counts as a byte.
+    pub fn opaque_len(&self) -> usize {
+        let mut past = 0;
+        let opaque = self.nodes.iter().enumerate().filter(|&(index, node)| {
+            let is_outermost = node.symbol == SymbolId::OPAQUE && index >= past;
+            past = if is_outermost { index + node.size as usize } else { past };
+            is_outermost
+        });
+        opaque.map(|(_, node)| node.len.max(1) as usize).sum()
+    }
+
+    /// Makes each node reach from its first token to its last. Nodes without text go where the last token ended.
+    pub fn tighten(&mut self, from: usize, is_token: impl Fn(&Node) -> bool, open: &mut Vec<usize>) {
+        let (mut cursor, mut placed) = (from as u32, 0);
+        open.clear();
+        for index in 0..=self.nodes.len() {
+            while let Some(inner) = open.pop_if(|&mut inner| inner + self.nodes[inner].size as usize <= index) {
+                // A node with no token waits to learn where its parent begins, unless that has begun.
+                if inner < placed || open.last().is_none_or(|&outer| outer < placed) {
+                    self.nodes[placed..index].iter_mut().for_each(|empty| (empty.start, empty.len) = (cursor, 0));
+                    self.nodes[inner].len = cursor - self.nodes[inner].start;
+                    placed = index;
+                }
+            }
+            match self.nodes.get(index).copied() {
+                Some(token) if is_token(&token) => {
+                    let start = if token.len == 0 { cursor } else { token.start };
+                    self.nodes[placed..=index].iter_mut().for_each(|node| (node.start, node.len) = (start, 0));
+                    (self.nodes[index].len, cursor, placed) = (token.len, start + token.len, index + 1);
+                }
+                Some(_) => open.push(index),
+                None => {}
+            }
+        }
     }
 
     /// Starts a node at the end of the text. It is a leaf without text until it is closed.

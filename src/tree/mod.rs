@@ -1,6 +1,7 @@
 //! Derivation trees over untouched input.
 
 pub(crate) mod forest;
+mod operands;
 
 use std::fmt;
 use std::ops::Range;
@@ -27,6 +28,8 @@ pub struct Tree {
     pub(crate) forest: Forest,
     pub(crate) outcome: Outcome,
     pub(crate) furthest: usize,
+    /// What each encoded region holds, by its node, in order.
+    pub(crate) decoded: Vec<(usize, Tree)>,
 }
 
 impl Tree {
@@ -47,7 +50,7 @@ impl Tree {
 
     /// How many bytes lie outside opaque nodes.
     pub fn parsed_len(&self) -> usize {
-        self.text().len() - self.roots().filter(Node::is_opaque).map(|node| node.span().len()).sum::<usize>()
+        self.text().len().saturating_sub(self.forest.opaque_len())
     }
 
     /// The start rule's node if the input parsed whole; otherwise parsed and opaque nodes side by side.
@@ -95,6 +98,12 @@ impl<'a> Node<'a> {
         self.tree.forest.text_of(self.index)
     }
 
+    /// The tree of what it holds in decoded form, if it is an encoded region.
+    pub fn decoded(&self) -> Option<&'a Tree> {
+        let decoded = &self.tree.decoded;
+        decoded.binary_search_by_key(&self.index, |(node, _)| *node).ok().map(|at| &decoded[at].1)
+    }
+
     /// Its children, in order. Literals and skipped text have no nodes.
     pub fn children(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {
         let tree = self.tree;
@@ -126,6 +135,9 @@ impl fmt::Display for Tree {
             }
             writeln!(out)?;
             open_until.push(node.index + size);
+            for line in node.decoded().map(Tree::to_string).unwrap_or_default().lines() {
+                writeln!(out, "{:1$}| {line}", "", 2 * open_until.len().min(DEEPEST_INDENT))?;
+            }
         }
         Ok(())
     }

@@ -1,13 +1,12 @@
 //! How tests load the published grammars.
 
-#![allow(dead_code)]
-
+use std::fs;
 use std::path::Path;
 use std::process::Command;
 
 use gmut::{Grammar, LoadOptions};
+use tempfile::TempDir;
 
-#[allow(unused_imports)]
 pub use crate::crates::{LANGUAGES, folder};
 
 /// An `XDG_CACHE_HOME` that outlasts a run of the tests.
@@ -30,4 +29,19 @@ pub fn gmut() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_gmut"));
     command.env("XDG_CACHE_HOME", cache_home());
     command
+}
+
+/// A folder that holds a copy of the files which gmut reads of a grammar.
+pub fn copy_sources(language: &str) -> TempDir {
+    let copy = TempDir::new().unwrap();
+    for file in load(language).bundle().files() {
+        write(&copy.path().join("src").join(&file.name), &file.text);
+    }
+    copy
+}
+
+/// Writes a file, and makes its folder if need be.
+pub fn write(path: &Path, content: impl AsRef<[u8]>) {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, content).unwrap();
 }

@@ -1,7 +1,5 @@
 //! A tree-sitter grammar's own parser.
 
-#![allow(dead_code)]
-
 #[cfg(not(feature = "tree-sitter"))]
 mod absent;
 #[cfg(feature = "tree-sitter")]
@@ -14,7 +12,6 @@ use std::ptr::NonNull;
 
 #[cfg(not(feature = "tree-sitter"))]
 use self::absent as runtime;
-#[allow(unused_imports)]
 pub use self::runtime::{CompiledParser, Session};
 use super::LoadOptions;
 use super::bundle::Bundle;

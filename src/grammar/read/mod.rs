@@ -6,11 +6,11 @@ mod abnf;
 mod antlr;
 pub(super) mod graph;
 mod json;
-pub(super) mod names;
-mod scan;
+pub(crate) mod names;
+pub(super) mod scan;
 mod table;
 mod terms;
-pub(super) mod tree_sitter;
+pub(crate) mod tree_sitter;
 
 use std::path::Path;
 

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::class::{Class, Members};
+use super::operators::{CLOSED, Operand};
 use super::{Alternative, Choice, List, Literal, SHORT_LITERAL, Shape, Slot, Symbol, SymbolId, Term, View};
 use crate::grammar::diagnostic::Diagnostic;
 use crate::grammar::model::{Precedence, RuleId};
@@ -144,7 +145,7 @@ impl Drafts {
                 Draft::Token => Shape::Token,
                 Draft::End => Shape::End,
             };
-            view.symbols.push(Symbol { shape, rule, ..Symbol::default() });
+            view.symbols.push(Symbol::new(shape, rule));
         }
         Ok(view)
     }
@@ -154,7 +155,14 @@ impl Drafts {
 fn lay_out(branch: &Branch, index: usize, owner: SymbolId, slots: &mut Vec<Slot>) -> Alternative {
     let first = slots.len();
     let terms = branch.terms.iter().copied().map(Some).chain([None]);
-    slots.extend(terms.map(|term| Slot { term, rest_len: 0, rest_growers: 0, floor: 0, alternative: index as u16 }));
+    slots.extend(terms.map(|term| Slot {
+        term,
+        rest_len: 0,
+        rest_growers: 0,
+        floor: 0,
+        operand: Operand::FREE,
+        alternative: index as u16,
+    }));
 
     let own = Some(&Term::Symbol(owner));
     let is_left_recursive = branch.terms.first() == own;
@@ -168,5 +176,5 @@ fn lay_out(branch: &Branch, index: usize, owner: SymbolId, slots: &mut Vec<Slot>
         }
     }
     let left_level = is_left_recursive.then(|| branch.precedence.map_or(u16::MAX, |precedence| precedence.level));
-    Alternative { slot: first as u32, weight: branch.weight, left_level }
+    Alternative { slot: first as u32, weight: branch.weight, left_level, precedence: branch.precedence, binds: CLOSED }
 }

@@ -6,10 +6,10 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::dfa::{Dfa, Row};
-use super::lower::{RuleSymbols, token_symbol};
+use super::lower::token_symbol;
 use super::nfa::{self, Nfa, StateId};
 use super::{SymbolId, View};
-use crate::grammar::model::{self, ModeChange, ModeId, Output, TokenId};
+use crate::grammar::model::{self, Kind, ModeChange, ModeId, Output, TokenId};
 
 /// How many steps the search for a pattern's witness may take before the pattern counts as shadowed.
 const WITNESS_STEPS: usize = 20_000;
@@ -67,14 +67,14 @@ impl Pattern {
 
 impl Lexicon {
     /// Also builds the view's automaton.
-    pub fn new(view: &mut View, lexer: &model::Lexer, bodies: &RuleSymbols) -> Self {
+    pub fn new(view: &mut View, lexer: &model::Lexer) -> Self {
         let (mut modes, mut patterns) = (Vec::new(), Vec::new());
         let mut builder = nfa::Builder::default();
         for (index, mode) in lexer.modes.iter().enumerate() {
             let first = patterns.len();
             patterns.extend(mode.patterns.iter().map(|pattern| Pattern {
                 mode: ModeId(index),
-                body: bodies[&pattern.rule],
+                body: view.symbol_of(Kind::Rule(pattern.rule)).unwrap_or_default(),
                 output: pattern.output,
                 mode_changes: pattern.mode_changes.clone(),
                 witness: None,

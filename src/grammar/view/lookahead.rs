@@ -12,8 +12,10 @@ pub struct Set(usize);
 
 #[derive(Debug, Default)]
 pub struct Lookahead {
-    /// What is seen at the end of the input; the highest [`Peek`].
+    /// What is seen at the end of the input.
     pub end: Peek,
+    /// Is in every set, so it rules nothing out; the highest [`Peek`].
+    pub any: Peek,
     /// Sets are rows of this many words: each symbol's first, then each symbol's follow, then one per slot.
     width: usize,
     bits: Vec<u64>,
@@ -23,12 +25,15 @@ pub struct Lookahead {
 impl Lookahead {
     pub fn new(view: &View, order: &Order) -> Self {
         let end = view.lexicon.as_ref().map_or(256, |lexicon| lexicon.end.0);
-        let width = usize::from(end) / 64 + 1;
+        let (any, width) = (end + 1, usize::from(end + 1) / 64 + 1);
         let bits = vec![0; width * (2 * view.symbols.len() + view.slots.len())];
-        let mut sets = Self { end, width, bits, nullable: vec![false; view.symbols.len()] };
+        let mut sets = Self { end, any, width, bits, nullable: vec![false; view.symbols.len()] };
         order.upward(|symbol| sets.find_first(view, symbol));
         sets.insert(sets.follow(view.goal), end);
         order.downward(|symbol| sets.spread_follow(view, symbol));
+        for set in (0..sets.bits.len()).step_by(width) {
+            sets.insert(Set(set), any);
+        }
         sets
     }
 
@@ -91,7 +96,14 @@ impl Lookahead {
         let (mut changed, mut nullable) = (false, false);
         match &view[symbol].shape {
             Shape::Opaque => {}
-            Shape::Token | Shape::End => changed = self.insert(first, symbol.0),
+            Shape::Token if let Some(token) = view.contextual.as_ref().and_then(|lexer| lexer.token(symbol)) => {
+                match view[symbol].body.filter(|_| !token.is_touchy) {
+                    Some(body) => changed = self.union(first, self.first(body)),
+                    None => (0..=self.end).for_each(|peek| changed |= self.insert(first, peek)),
+                }
+            }
+            Shape::Token => changed = self.insert(first, symbol.0),
+            Shape::End => changed = self.insert(first, self.end),
             // Bytes are no lookahead where there is a lexer, and only its own rules hold any.
             _ if view.lexicon.is_some() && view.parts(symbol).any(|part| part.symbol().is_none()) => {}
             Shape::Class(_) if view.lexicon.is_some() => {}

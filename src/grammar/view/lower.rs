@@ -4,32 +4,44 @@ use rustc_hash::FxHashMap;
 
 use super::class::Members;
 use super::draft::{Branch, Draft, Drafts};
-use super::{Folding, List, SymbolId, Term, View, lists};
+use super::{Folding, List, SymbolId, Term, Tuning, View, lists};
 use crate::grammar::diagnostic::Diagnostic;
-use crate::grammar::model::{Expr, Lexing, Model, RuleId, TokenId};
-
-/// The symbol of each rule that was reached.
-pub type RuleSymbols = FxHashMap<RuleId, SymbolId>;
+use crate::grammar::model::{Expr, Kind, Lexing, Model, RuleId, TokenId};
 
 /// The lexer's tokens are the first symbols after the opaque one, so a symbol's id serves as its lookahead.
 pub fn token_symbol(token: TokenId) -> SymbolId {
     SymbolId((token.0 + 1) as u16)
 }
 
-/// Lowers what the start rule and the lexer's patterns reach.
-pub fn lower(model: &Model, folding: Folding) -> Result<(View, RuleSymbols), Diagnostic> {
-    let mut lowering = Lowering::default();
+/// Lowers what the start rule, the lexer and the rules reach. Also returns the symbols of tree-sitter's extras.
+pub fn lower(model: &Model, tuning: &Tuning, folding: Folding) -> Result<(View, Vec<SymbolId>), Diagnostic> {
+    let (mut lowering, mut extras, mut bodies) = (Lowering::default(), Vec::new(), Vec::new());
     lowering.drafts.folds_classes = folding != Folding::None;
     lowering.drafts.add(Draft::Opaque, None);
-    if let Lexing::Global(lexer) = &model.lexing {
-        for _ in &lexer.tokens {
-            lowering.drafts.add(Draft::Token, None);
+    match &model.lexing {
+        Lexing::Scannerless => {}
+        Lexing::Global(lexer) => {
+            lowering.add_tokens(lexer.tokens.len());
+            lowering.drafts.unnamed(Draft::End);
+            for pattern in lexer.modes.iter().flat_map(|mode| &mode.patterns) {
+                lowering.rule(pattern.rule);
+            }
         }
-        lowering.drafts.unnamed(Draft::End);
-        for pattern in lexer.modes.iter().flat_map(|mode| &mode.patterns) {
-            lowering.rule(pattern.rule);
+        Lexing::Contextual(lexer) => {
+            // One more holds verbatim text.
+            lowering.add_tokens(lexer.tokens.len() + 1);
+            bodies.extend(lexer.tokens.iter().map(|token| token.rule.map(|rule| lowering.rule(rule))));
+            extras.extend(lexer.extras.iter().map(|extra| lowering.group(std::slice::from_ref(extra))));
         }
     }
+    for kind in &tuning.named {
+        if let &Kind::Rule(rule) = kind {
+            lowering.rule(rule);
+        }
+    }
+    let is_visible = |id: RuleId| {
+        matches!(model.lexing, Lexing::Contextual(_)) && !model.rules[id.0].hidden && !model.rules[id.0].lexical
+    };
     let start = lowering.rule(model.start);
     let goal = lowering.drafts.add(Draft::Choice(vec![vec![Term::Symbol(start)].into()]), None);
     while let Some((id, symbol)) = lowering.to_define.pop() {
@@ -41,24 +53,35 @@ pub fn lower(model: &Model, folding: Folding) -> Result<(View, RuleSymbols), Dia
             ..lowering.sequence(&alternative.terms).into()
         });
         let mut branches = merge_equal(branches);
-        if lowering.folds_lists {
+        // tree-sitter has a node for each step of a visible recursion, and the view must agree with it.
+        if lowering.folds_lists && !is_visible(id) {
             branches = lists::fold_recursion(&mut lowering.drafts, symbol, branches);
         }
         let draft = lowering.drafts.choice(branches);
         lowering.drafts.define(symbol, draft);
     }
-    Ok((lowering.drafts.finish(start, goal)?, lowering.symbols))
+    let mut view = lowering.drafts.finish(start, goal)?;
+    view.rule_symbols = (0..model.rules.len()).map(|rule| lowering.symbols.get(&RuleId(rule)).copied()).collect();
+    view.symbols.iter_mut().for_each(|symbol| symbol.is_visible = symbol.rule.is_some_and(is_visible));
+    view.symbols[1..].iter_mut().zip(bodies).for_each(|(token, body)| token.body = body);
+    Ok((view, extras))
 }
 
 #[derive(Default)]
 struct Lowering {
     drafts: Drafts,
-    symbols: RuleSymbols,
+    symbols: FxHashMap<RuleId, SymbolId>,
     to_define: Vec<(RuleId, SymbolId)>,
     folds_lists: bool,
 }
 
 impl Lowering {
+    fn add_tokens(&mut self, count: usize) {
+        for _ in 0..count {
+            self.drafts.add(Draft::Token, None);
+        }
+    }
+
     fn rule(&mut self, rule: RuleId) -> SymbolId {
         *self.symbols.entry(rule).or_insert_with(|| {
             let symbol = self.drafts.add(Draft::Opaque, Some(rule));
@@ -74,7 +97,10 @@ impl Lowering {
     }
 
     fn group(&mut self, exprs: &[Expr]) -> SymbolId {
-        let branches = merge_equal(exprs.iter().map(|expr| self.sequence(std::slice::from_ref(expr)).into()));
+        let branches = merge_equal(exprs.iter().map(|expr| Branch {
+            precedence: if let Expr::Ranked(precedence, _) = expr { Some(*precedence) } else { None },
+            ..self.sequence(std::slice::from_ref(expr)).into()
+        }));
         self.drafts.group(branches)
     }
 

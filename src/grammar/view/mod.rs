@@ -4,6 +4,7 @@
 //! tokens, so trees stay small. Everything that depends on the grammar alone is computed here, once.
 
 mod class;
+pub mod contextual;
 pub mod dfa;
 mod draft;
 pub mod lexicon;
@@ -11,19 +12,25 @@ mod lists;
 pub mod lookahead;
 mod lower;
 pub mod nfa;
+pub mod operators;
 mod order;
+pub mod rules;
 mod sizes;
 mod tokens;
+pub mod weights;
 
 use std::ops::Index;
 
 pub use self::class::Class;
+use self::contextual::Contextual;
 use self::lexicon::Lexicon;
 use self::lookahead::Lookahead;
 use self::nfa::Nfa;
+use self::operators::{Binds, Operand};
 use self::order::Order;
+use self::rules::{Roles, Rules};
 use super::diagnostic::Diagnostic;
-use super::model::{Lexing, Model, RuleId};
+use super::model::{Kind, Layout, Lexing, Model, Precedence, RuleId};
 
 /// The `min_len` of what derives no sentence.
 pub const NEVER: u32 = u32::MAX;
@@ -95,6 +102,9 @@ pub struct Alternative {
     pub weight: u32,
     /// Set if it begins with its own rule: its precedence level.
     pub left_level: Option<u16>,
+    pub precedence: Option<Precedence>,
+    /// Of an alternative that is one symbol, the tightest that it can be.
+    pub binds: Binds,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -129,6 +139,8 @@ pub struct Slot {
     pub rest_growers: u16,
     /// The loosest operator that may stand here unbracketed, or [`Slot::LEFT_OPERAND`].
     pub floor: u16,
+    /// What the generator and rewrites must respect here for the text to mean what the tree says.
+    pub operand: Operand,
     /// Its alternative's index within the choice.
     pub alternative: u16,
 }
@@ -159,9 +171,32 @@ pub struct Symbol {
     pub blank: bool,
     /// Whether each of its sentences holds the end of the input.
     pub ends_input: bool,
+    /// Of a tree-sitter token, the symbol for its text.
+    pub body: Option<SymbolId>,
+    /// Whether it is a rule that tree-sitter always makes a node for.
+    pub is_visible: bool,
+    /// Whether it is a list whose items stand at one indentation.
+    pub is_block: bool,
+    /// Whether it is a token that looks like an identifier.
+    pub is_name: bool,
+    /// Whether some of its alternatives cannot be every operand.
+    pub has_operators: bool,
+    /// Whether it is a list to which the generator may add items.
+    pub can_repeat: bool,
+    /// Multiplies the weight of the alternatives that hold it. 0 bans it.
+    pub weight: f32,
+    /// Of a list, the weight of its item.
+    pub list_bias: f32,
+    /// Whether the generator must look at `roles`.
+    pub is_taught: bool,
+    pub roles: Roles,
 }
 
 impl Symbol {
+    pub fn new(shape: Shape, rule: Option<RuleId>) -> Self {
+        Self { shape, rule, weight: 1.0, list_bias: 1.0, ..Self::default() }
+    }
+
     /// Whether its nodes are leaves that hold text.
     pub fn is_token(&self) -> bool {
         self.automaton.is_some() || matches!(self.shape, Shape::Token)
@@ -192,6 +227,16 @@ pub enum Folding {
     None,
 }
 
+/// What rules files ask of a view before it is built.
+#[derive(Default)]
+pub struct Tuning {
+    /// These get symbols, and are not hidden inside tokens.
+    pub named: Vec<Kind>,
+    /// These do not become tokens.
+    pub unfolded: Vec<RuleId>,
+    pub weights: Vec<(Kind, f32)>,
+}
+
 #[derive(Debug, Default)]
 pub struct View {
     pub symbols: Vec<Symbol>,
@@ -206,20 +251,87 @@ pub struct View {
     pub lookahead: Lookahead,
     pub nfa: Nfa,
     pub lexicon: Option<Lexicon>,
+    pub contextual: Option<Contextual>,
+    pub rules: Rules,
+    /// Whether any symbol [`Symbol::is_name`].
+    pub has_names: bool,
+    /// By rule.
+    rule_symbols: Vec<Option<SymbolId>>,
 }
 
 impl View {
-    pub fn new(model: &Model, prefix: usize, folding: Folding) -> Result<Self, Diagnostic> {
-        let (mut view, bodies) = lower::lower(model, folding)?;
+    pub fn new(model: &Model, tuning: &Tuning, prefix: usize, folding: Folding) -> Result<Self, Diagnostic> {
+        let (mut view, extras) = lower::lower(model, tuning, folding)?;
         view.prefix = prefix;
         let order = Order::new(&view);
         match &model.lexing {
-            Lexing::Scannerless | Lexing::Contextual(_) => tokens::fold(&mut view, &order, folding),
-            Lexing::Global(lexer) => view.lexicon = Some(Lexicon::new(&mut view, lexer, &bodies)),
+            Lexing::Scannerless => tokens::fold(&mut view, &order, tuning, folding),
+            Lexing::Global(lexer) => view.lexicon = Some(Lexicon::new(&mut view, lexer)),
+            Lexing::Contextual(lexer) => view.contextual = Some(Contextual::new(&mut view, lexer, &extras)),
+        }
+        if !tuning.weights.is_empty() {
+            for &(kind, weight) in &tuning.weights {
+                let symbol = view.symbol_of(kind).unwrap_or_default();
+                view.symbols[symbol.index()].weight = weight;
+            }
+            view.rules.has_bans = view.symbols.iter().any(|symbol| symbol.weight == 0.0);
+            weights::inherit(&mut view, &order);
         }
         sizes::measure(&mut view, &order);
+        operators::rank(&mut view);
         view.lookahead = Lookahead::new(&view, &order);
+        tokens::mark_names(&mut view);
+        view.has_names = view.symbols.iter().any(|symbol| symbol.is_name);
         Ok(view)
+    }
+
+    /// `None` for a rule that nothing reaches.
+    #[inline]
+    pub fn symbol_of(&self, kind: Kind) -> Option<SymbolId> {
+        match kind {
+            Kind::Rule(rule) => *self.rule_symbols.get(rule.0)?,
+            Kind::Token(token) => Some(lower::token_symbol(token)),
+        }
+    }
+
+    /// Whether every token is a leaf, and text between tokens is skipped.
+    #[inline]
+    pub fn has_lexer(&self) -> bool {
+        self.lexicon.is_some() || self.contextual.is_some()
+    }
+
+    pub fn layout(&self, symbol: SymbolId) -> Option<&Layout> {
+        self.contextual.as_ref()?.layout(symbol)
+    }
+
+    /// Stores more fixed text.
+    pub fn add_literal(&mut self, text: &[u8]) -> Literal {
+        let start = self.literals.len() - SHORT_LITERAL;
+        self.literals.splice(start..start, text.iter().copied());
+        Literal { start: start as u32, len: text.len() as u32, caseless: false }
+    }
+
+    /// The symbol at `slot`, if its alternative holds nothing after it.
+    pub fn only_symbol(&self, slot: u32) -> Option<SymbolId> {
+        self.slots[slot as usize].term?.symbol().filter(|_| self.slots[slot as usize + 1].term.is_none())
+    }
+
+    /// The alternatives, each one symbol, by which `outer` derives `inner`, from the outside in.
+    pub fn unit_chain(&self, outer: SymbolId, inner: SymbolId) -> Option<Vec<(SymbolId, u16)>> {
+        let (mut reached, mut next) = (vec![(outer, 0, 0)], 0);
+        while reached.get(next)?.0 != inner {
+            let alternatives = self[reached[next].0].choice().into_iter().flat_map(|choice| &choice.alternatives);
+            for (index, alternative) in (0..).zip(alternatives) {
+                let only =
+                    self.only_symbol(alternative.slot).filter(|only| reached.iter().all(|known| known.0 != *only));
+                reached.extend(only.map(|only| (only, next, index)));
+            }
+            next += 1;
+        }
+        let steps = std::iter::successors(Some(next), |&at| Some(reached[at].1)).take_while(|&at| at != 0);
+        let mut chain: Vec<_> = steps.map(|at| (reached[reached[at].1].0, reached[at].2)).collect();
+        chain.reverse();
+        Some(chain)
     }
 
     pub fn ids(&self) -> impl Iterator<Item = SymbolId> + use<> {
@@ -265,7 +377,11 @@ impl View {
             _ => ([].as_slice(), None),
         };
         let of_list = list.into_iter().flat_map(|list| list.separator.into_iter().chain([Term::Symbol(list.item)]));
-        alternatives.iter().flat_map(|alternative| self.terms(alternative.slot)).chain(of_list)
+        alternatives
+            .iter()
+            .flat_map(|alternative| self.terms(alternative.slot))
+            .chain(of_list)
+            .chain(self[symbol].body.map(Term::Symbol))
     }
 
     /// The alternatives that a sentence can hold, of the choices that have several.

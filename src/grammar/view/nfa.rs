@@ -124,7 +124,10 @@ impl Builder {
                 self.nfa.reads_end = true;
                 self.add(State::End(done))
             }
-            Shape::Opaque | Shape::Token => self.add(State::Bytes(Vec::new())),
+            Shape::Opaque | Shape::Token => match view[symbol].body {
+                Some(body) => self.term(view, Term::Symbol(body), done),
+                None => self.add(State::Bytes(Vec::new())),
+            },
         };
         self.nfa.entries.insert(symbol, entry);
         entry

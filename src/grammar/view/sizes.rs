@@ -1,7 +1,8 @@
 //! What the generator must know to end within a budget: how short each symbol can be, and which ones grow.
 
 use super::order::Order;
-use super::{Draw, Literal, NEVER, Shape, SymbolId, Term, View};
+use super::{Draw, Literal, NEVER, Shape, SymbolId, Term, View, weights};
+use crate::grammar::model::Layout;
 
 /// A symbol whose shortest sentence takes more bytes or steps than this counts as having none.
 const LARGEST: u32 = 1 << 26;
@@ -54,7 +55,10 @@ impl Costs {
 
     fn of_symbol(&self, view: &View, symbol: SymbolId) -> Cost {
         match &view[symbol].shape {
+            _ if view[symbol].weight == 0.0 => Cost::ENDLESS,
             Shape::Opaque => Cost::STEP,
+            Shape::Token if view.layout(symbol).is_some() => Cost::STEP,
+            Shape::Token if let Some(body) = view[symbol].body => self.0[body.index()],
             Shape::End => Cost { ends_input: true, ..Cost::STEP },
             Shape::Token => Cost::text(view.lexicon.as_ref().and_then(|lexicon| lexicon.min_len(symbol))),
             Shape::Class(class) => {
@@ -93,6 +97,7 @@ pub fn measure(view: &mut View, order: &Order) {
             view.symbols[list.item.index()].is_item = true;
         }
         mark_fixed_token(view, id);
+        view.symbols[id.index()].can_repeat = can_repeat(view, id);
     }
     measure_slots(view);
     for id in view.ids() {
@@ -118,9 +123,22 @@ fn is_fixed(view: &View, id: SymbolId) -> bool {
         Shape::List(list) => list.min == list.max,
         Shape::Class(class) => class.is_fixed(),
         Shape::End => true,
-        Shape::Opaque | Shape::Token => false,
+        Shape::Token => {
+            view[id].body.is_some()
+                || view.layout(id).is_some()
+                || view.contextual.as_ref().is_some_and(|lexer| lexer.verbatim == id)
+        }
+        Shape::Opaque => false,
     };
     has_one_form && view.parts(id).filter_map(Term::symbol).all(|part| view[part].fixed)
+}
+
+fn can_repeat(view: &View, id: SymbolId) -> bool {
+    let Shape::List(list) = &view[id].shape else { return false };
+    let can_separate = list.separator.is_none_or(|separator| view.min_len(separator) != NEVER);
+    // Where an automatic semicolon is optional, it is there to steer the grammar's parser.
+    let is_idle = matches!(view.layout(list.item), Some(Layout::Terminator(_)));
+    view[list.item].min_len != NEVER && !view[list.item].ends_input && can_separate && !is_idle
 }
 
 /// A token's patterns are not among its parts, so it is judged after them.
@@ -135,6 +153,12 @@ fn measure_slots(view: &mut View) {
     let (mut len, mut growers) = (0_u32, 0_u16);
     for index in (0..view.slots.len()).rev() {
         (view.slots[index].rest_len, view.slots[index].rest_growers) = (len, growers);
+        if let [Some(Term::Symbol(list)), Some(Term::Symbol(next))] =
+            [index, index + 1].map(|at| view.slots.get(at)?.term)
+        {
+            view.symbols[list.index()].is_block |=
+                view[list].list().is_some() && view.layout(next) == Some(&Layout::Dedent);
+        }
         (len, growers) = view.slots[index].term.map_or((0, 0), |term| {
             (len.saturating_add(view.min_len(term)), growers.saturating_add(term_grows(view, term).into()))
         });
@@ -144,7 +168,7 @@ fn measure_slots(view: &mut View) {
 fn draws(view: &View, costs: &Costs, id: SymbolId) -> Vec<Draw> {
     let Shape::Choice(choice) = &view[id].shape else { return Vec::new() };
     let best = costs.0[id.index()];
-    let mut draws = Vec::new();
+    let (mut distinct, mut weights, mut shortest) = (Vec::new(), Vec::new(), 0);
     for (index, alternative) in choice.alternatives.iter().enumerate() {
         let cost = costs.of_alternative(view, alternative.slot);
         if cost.is_endless || cost.ends_input != best.ends_input {
@@ -158,19 +182,24 @@ fn draws(view: &View, costs: &Costs, id: SymbolId) -> Vec<Draw> {
             (Some(Term::Literal(word)), None) => Some(word),
             _ => None,
         };
-        let draw = Draw { slot: alternative.slot, extra_len, word, alternative: index as u16, grows };
-        draws.extend(std::iter::repeat_n(draw, alternative.weight as usize * breadth(view, alternative.slot)));
-        if cost <= best {
-            let last = draws.len() - 1;
-            draws.swap(0, last);
-        }
+        shortest = if cost <= best { distinct.len() } else { shortest };
+        distinct.push(Draw { slot: alternative.slot, extra_len, word, alternative: index as u16, grows });
+        let weight = f64::from(alternative.weight) * breadth(view, alternative.slot) as f64;
+        weights.push(weight * f64::from(weights::of_alternative(view, alternative.slot).max(f32::MIN_POSITIVE)));
     }
-    draws
+    if !distinct.is_empty() {
+        distinct.swap(0, shortest);
+        weights.swap(0, shortest);
+    }
+    distinct
+        .into_iter()
+        .zip(weights::spread(&weights))
+        .flat_map(|(draw, times)| std::iter::repeat_n(draw, times))
+        .collect()
 }
 
 /// An alternative that is a wide class with some ASCII stands for many, or half of a string's characters would be escapes.
 fn breadth(view: &View, slot: u32) -> usize {
-    let only = view.slots[slot as usize].term.filter(|_| view.slots[slot as usize + 1].term.is_none());
     let is_wide = |symbol: SymbolId| matches!(&view[symbol].shape, Shape::Class(class) if class.count() >= 20 && class.ranges[0].0 < 0x80);
     let is_character = |symbol: SymbolId| match &view[symbol].shape {
         Shape::Choice(choice) => {
@@ -180,5 +209,5 @@ fn breadth(view: &View, slot: u32) -> usize {
         }
         _ => is_wide(symbol),
     };
-    if only.and_then(Term::symbol).is_some_and(is_character) { 8 } else { 1 }
+    if view.only_symbol(slot).is_some_and(is_character) { 8 } else { 1 }
 }

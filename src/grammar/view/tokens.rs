@@ -3,8 +3,10 @@
 //! Any regular symbol could be one. The judgement here is about which a person would call a token, because operators
 //! see no structure inside it.
 
+use super::dfa::Dfa;
 use super::order::Order;
-use super::{Folding, List, Shape, SymbolId, Term, View, nfa};
+use super::{Folding, List, Shape, SymbolId, Term, Tuning, View, nfa};
+use crate::grammar::model::Kind;
 
 /// A counted repetition is unrolled in the automaton.
 const LONGEST_COUNT: u32 = 256;
@@ -46,13 +48,16 @@ impl Texture {
     }
 }
 
-pub fn fold(view: &mut View, order: &Order, folding: Folding) {
+pub fn fold(view: &mut View, order: &Order, tuning: &Tuning, folding: Folding) {
+    let mut is_named = vec![false; view.symbols.len()];
+    tuning.named.iter().filter_map(|&kind| view.symbol_of(kind)).for_each(|symbol| is_named[symbol.index()] = true);
+    let unfolded: Vec<_> = tuning.unfolded.iter().filter_map(|&rule| view.symbol_of(Kind::Rule(rule))).collect();
     let mut textures = vec![None; view.symbols.len()];
     let mut builder = nfa::Builder::default();
     for component in order.0.iter().filter(|component| !component.recursive) {
         let symbol = component.symbols[0];
-        let Some(texture) = texture(view, &textures, symbol) else { continue };
-        textures[symbol.index()] = Some(texture);
+        let Some(texture) = texture(view, &textures, symbol).filter(|_| !unfolded.contains(&symbol)) else { continue };
+        textures[symbol.index()] = Some(texture).filter(|_| !is_named[symbol.index()]);
         let is_token = match &view[symbol].shape {
             Shape::Class(_) => true,
             _ if folding == Folding::None => false,
@@ -67,6 +72,24 @@ pub fn fold(view: &mut View, order: &Order, folding: Folding) {
         }
     }
     view.nfa = builder.finish(view);
+}
+
+/// Finds the tokens that take a plain word, but neither a number nor a sentence.
+pub fn mark_names(view: &mut View) {
+    let mut dfa = Dfa::default();
+    for id in view.ids().filter(|&id| view[id].is_token() && !view[id].fixed).collect::<Vec<_>>() {
+        let mut takes = |text: &[u8]| {
+            let mut winner = |start| dfa.longest(&view.nfa, start, text, 0).found.filter(|&(_, end)| end == text.len());
+            match (&view.lexicon, &view.contextual) {
+                (Some(lexicon), _) => winner(lexicon.modes[0].start)
+                    .is_some_and(|(pattern, _)| lexicon.patterns[pattern].token() == Some(id)),
+                (_, Some(contextual)) => contextual.tokens[id.index()].start.and_then(winner).is_some(),
+                _ => view[id].automaton.and_then(winner).is_some(),
+            }
+        };
+        view.symbols[id.index()].is_name =
+            (takes(b"zqj") || takes(b"Zqj") || takes(b"ZQJ") || takes(b"$zqj")) && !takes(b"7 z");
+    }
 }
 
 fn texture(view: &View, textures: &[Option<Texture>], symbol: SymbolId) -> Option<Texture> {

@@ -5,7 +5,7 @@ mod locals;
 mod lower;
 mod naming;
 mod parts;
-mod pattern;
+pub mod pattern;
 mod ranks;
 mod syntax;
 mod tokens;

@@ -1,0 +1,40 @@
+//! Generates sentences.
+
+use crate::Error;
+use crate::edit::Editor;
+use crate::generate::Choices;
+use crate::grammar::Grammar;
+use crate::tree::forest::Forest;
+
+/// Generates sentences, and keeps its memory between them.
+///
+/// ```
+/// use gmut::{Generator, Grammar};
+///
+/// let mut generator = Generator::new(&Grammar::load("json")?);
+/// let mut choices = arbitrary::Unstructured::new(b"any bytes will do");
+/// let sentence = generator.generate(&mut choices, 200)?;
+/// assert!(serde_json::from_slice::<serde::de::IgnoredAny>(sentence).is_ok());
+/// # Ok::<(), gmut::Error>(())
+/// ```
+pub struct Generator {
+    grammar: Grammar,
+    editor: Editor,
+    sentence: Forest,
+}
+
+impl Generator {
+    /// A generator for the grammar's start rule.
+    pub fn new(grammar: &Grammar) -> Self {
+        Self { grammar: grammar.clone(), editor: Editor::default(), sentence: Forest::default() }
+    }
+
+    /// A sentence of at most `max_len` bytes. Sizes vary, up to that limit where the grammar allows.
+    ///
+    /// # Errors
+    /// [`Error::NoSentence`] if none fits.
+    pub fn generate(&mut self, choices: &mut impl Choices, max_len: usize) -> Result<&[u8], Error> {
+        self.editor.fill(self.grammar.view(), choices, max_len, &mut self.sentence)?;
+        Ok(&self.sentence.text)
+    }
+}

@@ -1,0 +1,57 @@
+//! Makes whole inputs.
+
+use super::Editor;
+use crate::Error;
+use crate::generate::{Choices, Room};
+use crate::grammar::view::View;
+use crate::lex::ModeStack;
+use crate::parse::MAX_INPUT_LEN;
+use crate::tree::forest::Forest;
+
+/// With a lexer, a derivation can fail: its tokens may fuse where nothing can separate them.
+const ATTEMPTS: usize = 200;
+
+impl Editor {
+    /// Makes `out` a whole input of any size up to `max_len`.
+    pub fn fill(
+        &mut self,
+        view: &View,
+        choices: &mut impl Choices,
+        max_len: usize,
+        out: &mut Forest,
+    ) -> Result<(), Error> {
+        let hard = max_len.min(MAX_INPUT_LEN);
+        let soft = hard / 8 + choices.below(hard - hard / 8 + 1);
+        self.sentence(view, choices, Room::new(soft, hard), out)
+    }
+
+    /// Makes `out` a whole input.
+    pub fn sentence(
+        &mut self,
+        view: &View,
+        choices: &mut impl Choices,
+        mut room: Room,
+        out: &mut Forest,
+    ) -> Result<(), Error> {
+        let (max_len, shortest) = (room.hard, view.prefix.saturating_add(view[view.start].min_len as usize));
+        if shortest > max_len {
+            return Err(Error::NoSentence(format!("no sentence fits in {max_len} bytes: the shortest has {shortest}")));
+        }
+        for attempt in 0..ATTEMPTS {
+            out.clear();
+            out.text.extend((0..view.prefix).map(|_| choices.below(256) as u8));
+            self.writer.memory.names.clear();
+            self.writer.derive(view, choices, view.start, room, ModeStack::START, out);
+            if self.writer.separator.fit_whole(view, &mut self.writer.scanner, out, self.spacing)
+                && out.text.len() <= max_len
+            {
+                return Ok(());
+            }
+            // Less text has fewer places to go wrong, and leaves room for separators.
+            room.hard = room.hard.saturating_sub(out.text.len().saturating_sub(max_len)).max(shortest);
+            room.soft = (room.soft - room.soft / 16).min(room.hard) * usize::from(attempt < ATTEMPTS / 2);
+        }
+        let cause = "in every attempt, tokens ran together or needed another mode of the lexer";
+        Err(Error::NoSentence(format!("found no sentence of at most {max_len} bytes: {cause}")))
+    }
+}

@@ -68,7 +68,7 @@ impl Editor {
         let node = self.fragment.open(symbol, 0);
         parts.iter().for_each(|part| self.fragment.text.extend_from_slice(part));
         self.fragment.close(node);
-        let Self { writer, fragment, first_modes } = self;
+        let Self { writer, fragment, first_modes, .. } = self;
         (symbol == SymbolId::OPAQUE || writer.scanner.is_token(view, symbol, &fragment.text, *first_modes))
             .then_some(())
     }

@@ -9,7 +9,13 @@ use tempfile::TempDir;
 use crate::support::{LANGUAGES, copy_sources, folder, load, options, write};
 
 fn file_names(grammar: &Grammar) -> Vec<&str> {
-    grammar.bundle().files().iter().map(|file| file.name.as_str()).collect()
+    grammar
+        .bundle()
+        .files()
+        .iter()
+        .map(|file| file.name.as_str())
+        .filter(|name| !name.starts_with("grammars/"))
+        .collect()
 }
 
 /// Writes a grammar with no parser, whose one rule is called `name`.

@@ -1,5 +1,6 @@
 RELEASE := $(or $(CARGO_TARGET_DIR),target)/release
 DEMO_SECONDS ?= 20
+CAMPAIGNS ?= $(or $(CARGO_TARGET_DIR),target)/campaigns
 
 # Packages outside the workspace, whose dependencies the library's users should never have to fetch.
 SEPARATE := benches fuzz tests/engines/targets/cargo-fuzz tests/engines/targets/cargo-afl
@@ -7,7 +8,7 @@ SEPARATE := benches fuzz tests/engines/targets/cargo-fuzz tests/engines/targets/
 # A fuzzing shell sets these to instrument its target. tree-sitter's runtime, which is C, would be built with them.
 unexport CC CFLAGS
 
-.PHONY: all cli libraries demo test bench lint header FORCE
+.PHONY: all cli libraries demo test bench campaigns lint header FORCE
 .DELETE_ON_ERROR:
 
 all: libraries cli
@@ -39,9 +40,16 @@ bench: $(RELEASE)/libgmut.so
 	cargo run --release --locked --manifest-path benches/Cargo.toml -- \
 		--library $< $(addprefix --grammar ,$(GRAMMAR)) $(FILTER)
 
+# ARGS go to the tool: try ARGS=--help. LIBRARY names a libgmut.so that is already built.
+campaigns: $(or $(LIBRARY),$(RELEASE)/libgmut.so)
+	@scripts/require c++ libfuzzer afl++ cargo-fuzz llvm
+	cargo run --quiet --locked --manifest-path benches/campaigns/Cargo.toml --target-dir $(CAMPAIGNS)/cargo -- \
+		--folder $(CAMPAIGNS) --library $< $(ARGS)
+
 lint:
 	@scripts/require c++ cbindgen libsqlite3
 	cbindgen --quiet c-abi | diff -u include/gmut.h - || { echo "Run 'make header'."; exit 1; }
+	cargo fmt --manifest-path benches/campaigns/Cargo.toml --all --check
 	set -e; for package in . $(SEPARATE); do \
 		cargo fmt --manifest-path $$package/Cargo.toml --all --check; \
 		cargo clippy --manifest-path $$package/Cargo.toml --target-dir target/lint --workspace --all-targets \

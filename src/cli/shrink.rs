@@ -1,17 +1,13 @@
-//! Drives the reducer with a verdict that takes a run, for `reduce`, `diff` and `explore`.
+//! Drives the reducer with a verdict that takes a run, for `reduce` and `diff`.
 
 use gmut::run::{Crew, Error};
-use gmut::{Budget, Bundle, Grammar, LoadOptions, Reducer};
+use gmut::{Bundle, Grammar, LoadOptions, Reducer};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
 /// A grammar that nothing but the empty text fits, so the reducer has only bytes to go by.
 pub fn no_grammar() -> anyhow::Result<Grammar> {
     Ok(LoadOptions::default().load_bundle(Bundle::new("bytes.json", r#"{"<start>": [""]}"#))?)
-}
-
-pub fn reducer(grammar: &Grammar) -> Reducer {
-    Reducer::with_budget(grammar, Budget::THOROUGH)
 }
 
 /// A reduction in which all jobs work. They judge the next few candidates at once, as most will be rejected.
@@ -32,7 +28,7 @@ pub enum Turn<V> {
 
 impl<V: Send> Shrinker<V> {
     pub fn new(grammar: &Grammar, input: &[u8]) -> Self {
-        let mut reducer = reducer(grammar);
+        let mut reducer = Reducer::painstaking(grammar);
         reducer.start(input);
         Self { reducer, verdicts: FxHashMap::default(), runs: 0 }
     }

@@ -39,7 +39,7 @@ use crate::tree::forest::{Edit, Forest, Stretch};
 /// ```
 pub struct Reducer {
     grammar: Grammar,
-    budget: Budget,
+    is_painstaking: bool,
     engine: Engine,
     editor: Editor,
     best: Forest,
@@ -71,16 +71,11 @@ struct Offer {
 }
 
 impl Reducer {
-    /// A reducer with no input yet, which parses within [`Budget::QUICK`].
+    /// A reducer with no input yet, for many inputs and quick verdicts. It parses within [`Budget::QUICK`].
     pub fn new(grammar: &Grammar) -> Self {
-        Self::with_budget(grammar, Budget::QUICK)
-    }
-
-    /// A reducer that tries harder or less hard at parsing its input.
-    pub fn with_budget(grammar: &Grammar, budget: Budget) -> Self {
         Self {
             grammar: grammar.clone(),
-            budget,
+            is_painstaking: false,
             engine: Engine::default(),
             editor: Editor::default(),
             best: Forest::default(),
@@ -90,15 +85,23 @@ impl Reducer {
         }
     }
 
+    /// A reducer for a result that a person will read. It parses within [`Budget::THOROUGH`], and ends with cuts
+    /// across the edges of nodes, each of which costs a parse.
+    pub fn painstaking(grammar: &Grammar) -> Self {
+        Self { is_painstaking: true, ..Self::new(grammar) }
+    }
+
     /// Begins with `input` as the best so far. It need not parse.
     pub fn start(&mut self, input: &[u8]) {
         let scanner = &mut self.editor.writer.scanner;
         scanner.stacks = Default::default();
-        self.engine.parse(self.grammar.view(), scanner, input, self.budget, &mut self.best);
+        let budget = if self.is_painstaking { Budget::THOROUGH } else { Budget::QUICK };
+        self.engine.parse(self.grammar.view(), scanner, input, budget, &mut self.best);
         if input.len() > MAX_INPUT_LEN || input.len() < self.grammar.view().prefix || !scanner.stacks.is_exact() {
             self.best.nodes.clear();
         }
         self.search = Search::default();
+        self.search.sweep.wants_strays = self.is_painstaking;
     }
 
     /// A new input that is shorter than the best and not empty. Asking for it rejects the one before.

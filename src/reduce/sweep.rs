@@ -47,6 +47,7 @@ enum Place {
 pub struct Sweep {
     pub least_gain: usize,
     pub is_thorough: bool,
+    pub wants_strays: bool,
     has_progressed: bool,
     place: Place,
     buffer: Vec<usize>,
@@ -75,7 +76,8 @@ impl Sweep {
                 &mut Place::Token(node) => self.step_at(view, tree, node, Some(Cut::Shortest)),
                 Place::Loose(last) => {
                     let block = text::loose_block(view, tree, last.end, self.least_gain);
-                    let strays = || if self.least_gain == 1 { text::strays(view, tree) } else { Vec::new() };
+                    let are_due = self.wants_strays && self.least_gain == 1;
+                    let strays = || if are_due { text::strays(view, tree) } else { Vec::new() };
                     self.place = block.clone().map_or_else(|| Place::Stray(strays()), Place::Loose);
                     block.map(|block| Step::Bytes(Removal::of(block)))
                 }

@@ -3,7 +3,7 @@
 use gmut::Choices;
 use rustc_hash::FxHashMap;
 
-/// How many labels are drawn to pick one. The least hit of them wins, so that effort goes where little is known.
+/// How many labels are drawn to pick one. The least used of them wins, so that effort goes where little is known.
 const RIVALS: usize = 4;
 
 /// What the model said: a label, that the input is ruled out, or how it failed.
@@ -84,8 +84,10 @@ impl Paths {
 
     /// An input to mutate, unless there is none yet.
     pub fn pick(&mut self, choices: &mut impl Choices) -> Option<Vec<u8>> {
+        // The labels that are hit most are the simple ones, from which many others are one step away. They get turns too.
+        let hit_cost = choices.below(2) as u64;
         let draws = (0..RIVALS).map(|_| choices.below(self.paths.len())).filter(|&index| index < self.paths.len());
-        let index = draws.min_by_key(|&index| self.paths[index].hits + self.paths[index].picks)?;
+        let index = draws.min_by_key(|&index| hit_cost * self.paths[index].hits + self.paths[index].picks)?;
         let path = &mut self.paths[index];
         path.picks += 1;
         Some(if choices.one_in(2) { &path.latest } else { &path.smallest }.clone())

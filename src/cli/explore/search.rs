@@ -11,8 +11,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Args;
 use super::paths::{Paths, Verdict};
+use crate::label;
 use crate::progress::Progress;
-use crate::{label, shrink};
 
 /// How many inputs are made before any is run. It does not depend on the jobs, so neither does the result.
 const BATCH: usize = 256;
@@ -63,8 +63,7 @@ impl Deadline {
 impl<'a> Search<'a> {
     pub fn new(args: &'a Args, grammar: &'a Grammar, interrupt: &Interrupt) -> anyhow::Result<Self> {
         let program = args.model.program();
-        let hire =
-            || Runner::new(&program, interrupt).map(|runner| Worker { runner, reducer: shrink::reducer(grammar) });
+        let hire = || Runner::new(&program, interrupt).map(|runner| Worker { runner, reducer: Reducer::new(grammar) });
         Ok(Self {
             args,
             grammar,

@@ -32,7 +32,7 @@ demo:
 
 # Set GMUT_TEST_DATA to run the tests on other people's grammars too.
 test: libraries
-	@scripts/require c++ libfuzzer afl++ valgrind cargo-fuzz cargo-afl lua node xmllint libsqlite3
+	@scripts/require c++ libfuzzer afl++ valgrind cargo-fuzz cargo-afl lua node jq perl xmllint libsqlite3
 	cargo test --locked --workspace --no-fail-fast
 
 # FILTER keeps the rows whose names hold all of its words. GRAMMAR adds rows for a grammar of your own.

@@ -8,5 +8,6 @@ my $parser = JSON::PP->new->ascii->allow_nonref;
 $| = 1;
 while (my $line = <STDIN>) {
     my $text = $wire->decode($line)->{text} // '';
-    print $wire->encode(eval { $parser->encode($parser->decode($text)) } // 'rejected'), "\n";
+    my $answer = eval { $parser->encode($parser->decode($text)) } // 'rejected';
+    print $wire->encode("$answer"), "\n";
 }

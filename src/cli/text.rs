@@ -50,3 +50,8 @@ pub fn html(bytes: &[u8]) -> String {
         out
     })
 }
+
+/// Such as `1 input` or `2 inputs`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,6 +1,7 @@
 //! The `gmut` command.
 
 use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
 
 use tempfile::TempDir;
@@ -24,11 +25,24 @@ impl Shell {
     }
 
     /// Arguments are split at spaces.
-    pub fn gmut(&self, args: &str) -> Ran {
+    pub fn command(&self, args: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_gmut"));
-        let output = command.args(args.split(' ')).current_dir(self.0.path()).output().unwrap();
+        command.args(args.split(' ')).current_dir(self.0.path());
+        command
+    }
+
+    pub fn gmut(&self, args: &str) -> Ran {
+        let output = self.command(args).output().unwrap();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         Ran { status: output.status.code().unwrap(), out: text(&output.stdout), err: text(&output.stderr) }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
     }
 
     /// The contents of the files in a subfolder, in order of name.

@@ -7,6 +7,7 @@ mod embed;
 mod json;
 mod lexing;
 mod operators;
+mod programs;
 mod random_grammars;
 mod scale;
 mod support;

@@ -181,7 +181,11 @@ impl Campaign<'_> {
         let mut lines = Vec::new();
         for (number, (fingerprint, finding)) in (1..).zip(&report.findings) {
             let label = fingerprint.label.as_ref().map_or(String::new(), |label| format!("{label}: "));
-            let heading = format!("{number}. {label}{} ({} inputs)", report.grouping(fingerprint), finding.count);
+            let heading = format!(
+                "{number}. {label}{} ({})",
+                report.grouping(fingerprint),
+                text::counted(finding.count, "input")
+            );
             let example = text::line(&finding.example[..finding.example.len().min(200)]);
             lines.push(format!("{}\n   {example}\n", text::line(heading.as_bytes())));
         }

@@ -122,11 +122,8 @@ impl Report {
         let rest = [(undecided, "could not be compared"), (skipped, "were skipped")];
         let rest: String =
             rest.iter().filter(|(count, _)| **count > 0).map(|(count, what)| format!(", {count} {what}")).collect();
-        format!(
-            "{} inputs: {agreed} agreed, {differed} differed{rest}; {} findings",
-            self.inputs(),
-            self.findings.len()
-        )
+        let (inputs, findings) = (text::counted(self.inputs(), "input"), self.findings.len() as u64);
+        format!("{inputs}: {agreed} agreed, {differed} differed{rest}; {}", text::counted(findings, "finding"))
     }
 
     pub fn json(&self) -> Value {

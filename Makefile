@@ -1,6 +1,10 @@
 RELEASE := $(or $(CARGO_TARGET_DIR),target)/release
 DEMO_SECONDS ?= 20
 CAMPAIGNS ?= $(or $(CARGO_TARGET_DIR),target)/campaigns
+PREFIX ?= $(HOME)/.local
+
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+DIST := gmut-$(VERSION)-$(shell uname -m)-linux
 
 # Packages outside the workspace, whose dependencies the library's users should never have to fetch.
 SEPARATE := benches fuzz tests/engines/targets/cargo-fuzz tests/engines/targets/cargo-afl
@@ -8,7 +12,7 @@ SEPARATE := benches fuzz tests/engines/targets/cargo-fuzz tests/engines/targets/
 # A fuzzing shell sets these to instrument its target. tree-sitter's runtime, which is C, would be built with them.
 unexport CC CFLAGS
 
-.PHONY: all cli libraries demo test bench campaigns lint header FORCE
+.PHONY: all cli libraries install dist demo test test-release bench campaigns lint header FORCE
 .DELETE_ON_ERROR:
 
 all: libraries cli
@@ -26,6 +30,16 @@ $(RELEASE)/libgmut.a: $(RELEASE)/libgmut.so scripts/seal-archive
 	cargo rustc --release --locked --package gmut-c-abi --crate-type staticlib
 	scripts/seal-archive $@ $<
 
+install: all
+	scripts/install "$(RELEASE)" "$(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))" $(VERSION)
+
+dist: all
+	rm -rf "$(RELEASE)/$(DIST)"
+	scripts/install "$(RELEASE)" "$(RELEASE)/$(DIST)" $(VERSION)
+	mkdir -p dist
+	tar --create --gzip --sort=name --owner=0 --group=0 --numeric-owner --file dist/$(DIST).tar.gz -C "$(RELEASE)" $(DIST)
+	@echo "Wrote dist/$(DIST).tar.gz"
+
 demo:
 	@scripts/require c++ cargo-fuzz
 	cargo fuzz run --sanitizer none serde_json -- -max_total_time=$(DEMO_SECONDS)
@@ -34,6 +48,11 @@ demo:
 test: libraries
 	@scripts/require c++ libfuzzer afl++ valgrind cargo-fuzz cargo-afl lua node jq perl xmllint libsqlite3
 	cargo test --locked --workspace --no-fail-fast
+
+# Installs gmut in each way, and runs the guides' commands. It takes several release builds, so CI leaves it out.
+test-release:
+	@scripts/require c++ libfuzzer afl++ cargo-fuzz pkg-config man
+	cargo test --locked --package gmut-engine-tests --no-fail-fast -- --ignored --test-threads=1 release::$(FILTER)
 
 # FILTER keeps the rows whose names hold all of its words. GRAMMAR adds rows for a grammar of your own.
 bench: $(RELEASE)/libgmut.so

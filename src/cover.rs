@@ -1,5 +1,9 @@
 //! Which of a grammar's alternatives some inputs use.
 
+mod outline;
+
+use self::outline::Outline;
+pub use self::outline::{CoveredRule, Form, Part};
 use crate::grammar::Grammar;
 use crate::grammar::view::{Alternative, SymbolId, Term, View};
 use crate::lex::Scanner;
@@ -32,6 +36,7 @@ pub struct Coverage {
     alternatives: Vec<(SymbolId, Alternative)>,
     /// By an alternative's first slot.
     is_used: Vec<bool>,
+    outline: Outline,
 }
 
 impl Coverage {
@@ -45,6 +50,7 @@ impl Coverage {
             grammar: grammar.clone(),
             alternatives: view.usable_alternatives(),
             is_used: vec![false; view.slots.len()],
+            outline: Outline::new(&view, grammar.model()),
             view,
             scanner: Scanner::default(),
             engine: Engine::default(),
@@ -60,7 +66,18 @@ impl Coverage {
                 self.is_used[choice.alternatives[usize::from(node.detail)].slot as usize] = true;
             }
         }
+        self.outline.credit(&self.tree);
         outcome
+    }
+
+    /// The rules in written order, with how many inputs use each part.
+    pub fn rules(&self) -> &[CoveredRule] {
+        &self.outline.rules
+    }
+
+    /// How many of the rules' parts that a sentence can hold are in no input.
+    pub fn gaps(&self) -> usize {
+        self.outline.gaps
     }
 
     /// How many alternatives count.

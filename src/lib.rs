@@ -34,7 +34,7 @@ mod parse;
 
 mod count;
 
-mod cover;
+pub mod cover;
 
 mod generate;
 

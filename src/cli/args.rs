@@ -19,6 +19,11 @@ impl GrammarArgs {
         self.load.load(&self.grammar)
     }
 
+    /// As the user gave it.
+    pub fn name(&self) -> &Path {
+        &self.grammar
+    }
+
     pub fn options(&self) -> LoadOptions {
         self.load.options()
     }

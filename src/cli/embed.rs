@@ -1,7 +1,7 @@
 //! `gmut embed`
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -9,6 +9,7 @@ use anyhow::{Context, ensure};
 use gmut::embed::{Embedding, MARK};
 
 use crate::args::GrammarArgs;
+use crate::files;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,10 +31,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     ensure!(args.output.is_none() || args.output != args.symbols, "--output and --symbols name the same file");
-    for path in args.output.iter().chain(&args.symbols) {
-        let is_free = may_replace(path).with_context(|| format!("cannot read {}", path.display()))?;
-        ensure!(is_free, "{} exists and was not written by `gmut embed`, so it is left as it is", path.display());
-    }
+    args.output.iter().chain(&args.symbols).try_for_each(|path| files::ensure_own(path, MARK, "gmut embed"))?;
     let (grammar, options) = (args.grammar.load()?, args.grammar.options());
     let embedding = Embedding::new(&grammar, &options, &args.name)?;
     let source = embedding.source(args.debug)?;
@@ -45,13 +43,4 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     }
     args.symbols.as_deref().map(|path| write(path, embedding.symbols())).transpose()?;
     Ok(ExitCode::SUCCESS)
-}
-
-/// A build runs this command again and again, so its own output is no obstacle. Nor is an empty file.
-fn may_replace(path: &Path) -> io::Result<bool> {
-    let (mark, mut start) = (MARK.trim_end().as_bytes(), Vec::new());
-    if path.is_file() {
-        File::open(path)?.take(mark.len() as u64).read_to_end(&mut start)?;
-    }
-    Ok(start.is_empty() || start == mark)
 }

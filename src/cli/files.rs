@@ -60,3 +60,15 @@ pub fn replace(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
     };
     replace().with_context(|| format!("cannot write {}", path.display()))
 }
+
+/// Fails unless `path` is free, is empty, or begins with the `mark` of a `command` that is run again and again.
+pub fn ensure_own(path: &Path, mark: &str, command: &str) -> anyhow::Result<()> {
+    let (mark, mut start) = (mark.trim_end().as_bytes(), Vec::new());
+    if path.is_file() {
+        let read = File::open(path).and_then(|file| file.take(mark.len() as u64).read_to_end(&mut start));
+        read.with_context(|| format!("cannot read {}", path.display()))?;
+    }
+    let is_own = start.is_empty() || start == mark;
+    ensure!(is_own, "{} exists and was not written by `{command}`, so it is left as it is", path.display());
+    Ok(())
+}

@@ -1,17 +1,25 @@
 //! `gmut gen`
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::builder::ArgPredicate;
+
 use crate::args::{GrammarArgs, MutatorArgs};
+use crate::fill::Filler;
 use crate::output::OutputArgs;
 
 #[derive(clap::Args)]
+#[command(mut_arg("count", |count| count.default_value_if("fill", ArgPredicate::IsPresent, "18446744073709551615")))]
 pub struct Args {
     #[command(flatten)]
     grammar: GrammarArgs,
     /// The largest output
     #[arg(long, env = "GMUT_MAX_LEN", value_name = "BYTES", default_value_t = 1024)]
     max_len: usize,
+    /// Write only inputs that reach parts of the grammar which this corpus does not: without -n, as many as it takes
+    #[arg(long, value_name = "DIR")]
+    fill: Vec<PathBuf>,
     #[command(flatten)]
     mutator: MutatorArgs,
     #[command(flatten)]
@@ -19,10 +27,21 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
-    let mut mutator = args.mutator.mutator(&args.grammar.load()?)?;
+    let grammar = args.grammar.load()?;
+    let mut mutator = args.mutator.mutator(&grammar)?;
     let mut output = args.output.open("gen")?;
-    for _ in 0..args.output.count {
-        output.write(mutator.generate(args.max_len)?)?;
+    if args.fill.is_empty() {
+        for _ in 0..args.output.count {
+            output.write(mutator.generate(args.max_len)?)?;
+        }
+    } else {
+        let mut filler = Filler::new(&grammar, &args.fill)?;
+        let before = filler.gaps();
+        for _ in 0..args.output.count {
+            let Some(input) = filler.next(&mut mutator, args.max_len)? else { break };
+            output.write(input)?;
+        }
+        eprintln!("Unused parts of the grammar: {before} before, {} now", filler.gaps());
     }
     output.finish()?;
     Ok(ExitCode::SUCCESS)

@@ -3,11 +3,15 @@
 mod args;
 mod check;
 mod count;
+mod cover;
 mod diff;
 mod embed;
 mod explore;
 mod files;
+mod fill;
 mod generate;
+mod init;
+mod install;
 mod label;
 mod mutate;
 mod output;
@@ -21,7 +25,7 @@ mod text;
 use std::io;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// A structure-aware mutator for libFuzzer, cargo-fuzz and AFL++ that takes any grammar.
 #[derive(Parser)]
@@ -57,6 +61,17 @@ enum Command {
     Explore(explore::Args),
     /// Run inputs through several implementations; status 1 if they differ
     Diff(diff::Args),
+    /// Report which parts of a grammar a corpus reaches, and which files parse only in part
+    Cover(cover::Args),
+    /// Add gmut to a cargo-fuzz project, or print the lines for libFuzzer and AFL++
+    Init(init::Args),
+    /// Print the path of libgmut.so
+    LibPath(install::LibPathArgs),
+    /// Print a shell's completions for gmut
+    Completions(install::CompletionsArgs),
+    /// Write the man pages
+    #[command(hide = true)]
+    Man(install::ManArgs),
 }
 
 fn main() -> ExitCode {
@@ -73,6 +88,11 @@ fn main() -> ExitCode {
         Command::Reduce(args) => reduce::run(&args),
         Command::Explore(args) => explore::run(&args),
         Command::Diff(args) => diff::run(&args),
+        Command::Cover(args) => cover::run(&args),
+        Command::Init(args) => init::run(&args),
+        Command::LibPath(args) => install::lib_path(&args),
+        Command::Completions(args) => install::completions(&args, Cli::command()),
+        Command::Man(args) => install::man(&args, Cli::command()),
     };
     result.unwrap_or_else(|error| {
         // A reader such as `head` has all that it wants.

@@ -37,21 +37,38 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
             writeln!(out, "{}:", path.display())?;
         }
         write!(out, "{tree}").and_then(|()| out.flush())?;
-        if let Some(offset) = tree.error_offset() {
-            eprintln!("{}:{}", path.display(), complaint(&tree, offset));
+        if let Some(complaint) = Complaint::new(&tree) {
+            eprintln!("{}:{}", path.display(), complaint.line(tree.parsed_len(), tree.text().len()));
         }
     }
     Ok(status)
 }
 
-/// The line and column at which the parser stopped, and why.
-fn complaint(tree: &Tree, offset: usize) -> String {
-    let lines = tree.text()[..offset].split(|&byte| byte == b'\n');
-    let (line, column) = lines.fold((0, 0), |(line, _), text| (line + 1, text.len() + 1));
-    let cause = match tree.outcome() {
-        Outcome::OutOfBudget => "undecided, as the parser's work budget ran out",
-        _ if offset == tree.text().len() => "the input ends too early",
-        _ => "the grammar does not allow this",
-    };
-    format!("{line}:{column}: {cause}; {} of {} bytes are in parsed nodes", tree.parsed_len(), tree.text().len())
+/// Where the parser stopped, and why.
+#[derive(serde::Serialize)]
+pub struct Complaint {
+    pub offset: usize,
+    pub line: usize,
+    pub column: usize,
+    pub cause: &'static str,
+}
+
+impl Complaint {
+    /// `None` if the input parsed whole.
+    pub fn new(tree: &Tree) -> Option<Self> {
+        let offset = tree.error_offset()?;
+        let lines = tree.text()[..offset].split(|&byte| byte == b'\n');
+        let (line, column) = lines.fold((0, 0), |(line, _), text| (line + 1, text.len() + 1));
+        let cause = match tree.outcome() {
+            Outcome::OutOfBudget => "undecided, as the parser's work budget ran out",
+            _ if offset == tree.text().len() => "the input ends too early",
+            _ => "the grammar does not allow this",
+        };
+        Some(Self { offset, line, column, cause })
+    }
+
+    /// What follows the file's name and a colon.
+    pub fn line(&self, parsed_len: usize, len: usize) -> String {
+        format!("{}:{}: {}; {parsed_len} of {len} bytes are in parsed nodes", self.line, self.column, self.cause)
+    }
 }

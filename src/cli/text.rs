@@ -55,3 +55,19 @@ pub fn html(bytes: &[u8]) -> String {
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// The beginning of a page that can run no script and load nothing.
+pub fn page_head(title: &str, style: &str) -> String {
+    format!(
+        r#"<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>
+{}{style}</style>
+<h1>{title}</h1>"#,
+        include_str!("page.css")
+    )
+}

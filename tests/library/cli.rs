@@ -1,5 +1,6 @@
 //! The `gmut` command.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
@@ -17,10 +18,21 @@ pub struct Ran {
     pub err: String,
 }
 
+impl Ran {
+    fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self { status: output.status.code().unwrap(), out: text(&output.stdout), err: text(&output.stderr) }
+    }
+}
+
 impl Shell {
     pub fn with(files: &[(&str, &str)]) -> Self {
         let folder = TempDir::new().unwrap();
-        files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+        for (name, text) in files {
+            let path = folder.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, text)).unwrap();
+        }
         Self(folder)
     }
 
@@ -32,9 +44,11 @@ impl Shell {
     }
 
     pub fn gmut(&self, args: &str) -> Ran {
-        let output = self.command(args).output().unwrap();
-        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Ran { status: output.status.code().unwrap(), out: text(&output.stdout), err: text(&output.stderr) }
+        Ran::of(&mut self.command(args))
+    }
+
+    pub fn run<'a>(&self, program: impl AsRef<OsStr>, args: impl IntoIterator<Item = &'a str>) -> Ran {
+        Ran::of(Command::new(program).args(args).current_dir(self.0.path()))
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

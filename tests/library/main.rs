@@ -3,7 +3,9 @@
 mod cli;
 mod conformance;
 mod counting;
+mod cover;
 mod embed;
+mod init;
 mod json;
 mod lexing;
 mod operators;

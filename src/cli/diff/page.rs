@@ -5,16 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use super::answer::Kind;
 use super::judge::{Difference, Group};
 use super::report::{Finding, Report};
-use crate::text::html;
-
-const HEAD: &str = concat!(
-    "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n",
-    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n",
-    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n",
-    "<title>gmut diff</title>\n<style>\n",
-    include_str!("page.css"),
-    "</style>\n<h1>gmut diff</h1>",
-);
+use crate::text::{html, page_head};
 
 /// How much of an example the table of findings shows, in bytes.
 const GLIMPSE_LEN: usize = 60;
@@ -24,7 +15,8 @@ pub struct Page<'a>(pub &'a Report);
 impl Display for Page<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let report = self.0;
-        writeln!(out, "{HEAD}\n<p>{}. {}.</p>", html(report.names.join(", ").as_bytes()), report.summary())?;
+        writeln!(out, "{}", page_head("gmut diff", include_str!("page.css")))?;
+        writeln!(out, "<p>{}. {}.</p>", html(report.names.join(", ").as_bytes()), report.summary())?;
         let unfinished =
             (!report.is_complete).then(|| "The run did not finish: these are its results so far.".to_owned());
         for warning in unfinished.into_iter().chain(report.warnings()) {

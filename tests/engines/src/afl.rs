@@ -8,7 +8,7 @@ const QUEUE: &str = "out/default/queue";
 const CRASHES: &str = "out/default/crashes";
 
 /// Lets AFL++ run on any host, with no change to the system's settings.
-const PORTABLE: [&str; 4] =
+pub const PORTABLE: [&str; 4] =
     ["AFL_NO_UI", "AFL_NO_AFFINITY", "AFL_SKIP_CPUFREQ", "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES"];
 
 fn campaign(mut afl_fuzz: Command, runs: u32) -> Command {

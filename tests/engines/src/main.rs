@@ -7,4 +7,5 @@ mod c_api;
 mod cargo_fuzz;
 mod embed;
 mod libfuzzer;
+mod release;
 mod support;

@@ -2,6 +2,7 @@
 //!
 //! `lower` turns the model into `terms`, with the texts of `tokens` spelt out, and `place` turns those into gates.
 
+mod contextual;
 mod global;
 mod lower;
 mod openings;

@@ -5,12 +5,14 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
+use super::contextual::ContextualToken;
 use super::global::GlobalLexer;
 use super::terms::{EMPTY, NOTHING, Term, Terms};
 use super::{MAX_GATES, too_large};
 use crate::Error;
 use crate::grammar::Grammar;
-use crate::grammar::model::{Lexing, TokenId};
+use crate::grammar::model::{Kind, Layout, TokenId};
+use crate::grammar::view::contextual::Contextual;
 use crate::grammar::view::dfa::Dfa;
 
 /// How many bytes the lexer's deterministic states may take.
@@ -43,15 +45,41 @@ impl<'a> Tokens<'a> {
 
     /// The texts of `token`, each after any separator.
     pub fn texts(&mut self, token: TokenId, terms: &mut Terms) -> Result<Term, Error> {
-        let (name, texts) = match (&self.grammar.model().lexing, GlobalLexer::new(self.grammar.view(), token)) {
-            (Lexing::Global(lexer), Some(automaton)) => {
+        let (model, view) = (self.grammar.model(), self.grammar.view());
+        let texts = match (GlobalLexer::new(view, token), &view.contextual) {
+            (Some(automaton), _) => {
                 let separator = automaton.separator(&mut self.dfa);
-                (&lexer.tokens[token.0].name, self.spell(&automaton, separator, terms))
+                self.spell(&automaton, separator, terms)
             }
-            _ => return Err(Error::Setting("a tree-sitter grammar cannot be counted".into())),
+            (_, Some(lexer)) => self.contextual_texts(lexer, token, terms),
+            (None, None) => unreachable!("only a grammar with a lexer has tokens"),
         };
-        let cause = || format!("up to {} bytes, the lexer has too many states within the token {name}", self.max_len);
+        let name = || model.name(Kind::Token(token));
+        let cause =
+            || format!("up to {} bytes, the lexer has too many states within the token {}", self.max_len, name());
         texts.ok_or_else(|| too_large(&cause()))
+    }
+
+    fn contextual_texts(&mut self, lexer: &Contextual, token: TokenId, terms: &mut Terms) -> Option<Term> {
+        let view = self.grammar.view();
+        let symbol = view.symbol_of(Kind::Token(token))?;
+        let token = lexer.token(symbol)?;
+        let only = match (&token.layout, token.start) {
+            (Some(Layout::Empty), _) => EMPTY,
+            (Some(Layout::Newline | Layout::Terminator(_)), _) => {
+                let line_feed = terms.add(Term::Byte(b'\n', b'\n'));
+                terms.add(Term::Token { bare: line_feed, separated: line_feed })
+            }
+            // An indented line's length depends on all the blocks around it, which no table by rule and length can hold.
+            (Some(Layout::Indent | Layout::Dedent), _) | (None, None) => NOTHING,
+            (None, Some(start)) => {
+                let keywords = lexer.keywords.iter().chain(&lexer.reserved).filter(|_| lexer.word == Some(symbol));
+                let automaton =
+                    ContextualToken::new(&view.nfa, start, keywords.map(Vec::as_slice).collect(), &mut self.dfa);
+                return self.spell(&automaton, if token.immediate { b"" } else { lexer.separator }, terms);
+            }
+        };
+        Some(Term::Choice(vec![only]))
     }
 
     /// `None` past the limits.

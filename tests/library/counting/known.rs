@@ -100,6 +100,21 @@ fn a_prefix_is_any_bytes() {
 }
 
 #[test]
+fn rules_files_change_no_count() {
+    for (name, source) in [
+        ("g.abnf", "s = word / word number\nword = 1*ALPHA\nnumber = 1*DIGIT\n"),
+        ("G.g4", "grammar G; s: word | word number; word: W; number: N; W: [a-z]+; N: [0-9]+; S: ' ' -> skip;"),
+    ] {
+        let rules = r#"ban number; weight s.word = 9; words word = "x";"#;
+        let ruled = LoadOptions::default().load_bundle(Bundle::new(name, source).with_file("1.rules", rules)).unwrap();
+        assert_eq!(counts(&ruled, 5), counts(&grammar(name, source), 5));
+        assert!(
+            Counter::new(&ruled, 3).unwrap().enumerate(3..=3, &BigUint::ZERO).unwrap().any(|text| text.ends_with(b"7"))
+        );
+    }
+}
+
+#[test]
 fn json_counts_agree_with_serde_json_on_every_short_text() {
     // Three bytes of JSON are all ASCII, and hold no control character but white space.
     let alphabet: Vec<u8> = (b' '..=0x7F).chain(*b"\t\n\r").collect();

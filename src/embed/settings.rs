@@ -5,7 +5,11 @@ use crate::grammar::LoadOptions;
 
 /// The options that travel with a grammar's files.
 pub fn named(options: &LoadOptions) -> Result<Vec<(&'static str, String)>, Error> {
-    let LoadOptions { start, prefix, parser, linked_parser, cache: _, rules: _, samples: _ } = options;
+    // Loading has put the rules files into the bundle.
+    let LoadOptions { start, prefix, parser, linked_parser, cache: _, rules: _, samples } = options;
+    if !samples.is_empty() {
+        return Err(Error::Setting("samples cannot be embedded: declare the tokens in a rules file".into()));
+    }
     if parser.is_some() || linked_parser.is_some() {
         let advice = "name the grammar's folder, which has its C sources";
         return Err(Error::Setting(format!("a parser that is already compiled cannot be embedded: {advice}")));

@@ -5,8 +5,9 @@ use std::fs;
 use gmut::embed::Embedding;
 use gmut::{Bundle, Grammar, LoadOptions};
 
+use crate::crates::folder;
 use crate::libfuzzer::{CRASHED, campaign, planted_crash};
-use crate::support::{CommandExt, Sandbox, is_json, library, target_source};
+use crate::support::{CommandExt, Sandbox, build_folder, is_json, library, target_source};
 
 const STRICT: [&str; 4] = ["-std=c99", "-Wextra", "-pedantic", "-trigraphs"];
 
@@ -41,6 +42,47 @@ fn finds_the_bug_alone(grammar: &Grammar) -> Vec<u8> {
 #[test]
 fn an_embedded_fuzzer_finds_the_bug_alone_in_an_empty_folder() {
     assert!(is_json(&finds_the_bug_alone(&Grammar::load("json").unwrap())));
+}
+
+fn tree_sitter(language: &str) -> Grammar {
+    LoadOptions { cache: Some(build_folder("gmut")), ..LoadOptions::default() }.load(folder(language)).unwrap()
+}
+
+/// With no variable there is no cache and no compiler, so only the linked parser can serve.
+#[test]
+fn a_fuzzer_with_an_embedded_tree_sitter_grammar_finds_the_bug_alone() {
+    let grammar = tree_sitter("json");
+    assert!(source(&grammar, false).contains("ts_parse_table"));
+    assert!(is_json(&finds_the_bug_alone(&grammar)));
+}
+
+#[test]
+fn an_embedded_scanner_runs_beside_the_targets_own_copy() {
+    let (sandbox, own) = (Sandbox::new(), folder("lua").join("src"));
+    sandbox.write("grammar.c", source(&tree_sitter("lua"), false));
+    sandbox.command("cc").args(["-c", "-I"]).args([&own, &own.join("parser.c"), &own.join("scanner.c")]).succeeds();
+    for compiler in ["cc", "clang"] {
+        let mut build = sandbox.compile(compiler, &["-O0"], "embedded.c");
+        build.args(["grammar.c", "parser.o", "scanner.o"]).link_shared().succeeds();
+        // Only the scanner knows that long brackets must agree in their level.
+        let log = sandbox.target().env_clear().args(["x = [==[ ]] ]==]", "x = [==[ ]=]"]).succeeds();
+        assert!(log.ends_with(" yes no"), "{log}");
+    }
+}
+
+#[test]
+fn rules_files_travel_with_all_that_they_name() {
+    let sandbox = Sandbox::new();
+    sandbox.write("g.abnf", "s = 5word / 5DIGIT\nword = 3*9ALPHA\n");
+    sandbox.write("rules/mine", "include \"more/words.rules\";\nban DIGIT;\n");
+    sandbox.write("rules/more/words.rules", "words word = file(\"words.txt\");\n");
+    sandbox.write("rules/more/words.txt", "quince\n");
+    let options = LoadOptions { rules: vec![sandbox.path("rules/mine")], ..LoadOptions::default() };
+    let grammar = options.load(sandbox.path("g.abnf")).unwrap();
+    let source = Embedding::new(&grammar, &options, "gmut_bundle").unwrap().source(true).unwrap();
+    assert!(!source.contains(sandbox.path("").to_str().unwrap()));
+    drop(sandbox);
+    assert_eq!(program("cc", &STRICT, &source).target().succeeds(), "quince".repeat(5));
 }
 
 #[test]

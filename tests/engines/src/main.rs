@@ -5,6 +5,9 @@
 mod afl;
 mod c_api;
 mod cargo_fuzz;
+#[path = "../../tree_sitter/crates.rs"]
+#[expect(dead_code, reason = "the list of languages serves other tests")]
+mod crates;
 mod embed;
 mod libfuzzer;
 mod release;

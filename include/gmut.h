@@ -60,6 +60,8 @@ typedef struct {
   const char *parser;
   // A tree-sitter grammar's parser that is linked into the program, such as `tree_sitter_json()`, or NULL.
   const void *language;
+  // The paths of rules files with colons between them, or NULL. `none` switches off the shipped rules.
+  const char *rules;
 } gmut_load_options;
 
 // A grammar's source file in memory.
@@ -83,7 +85,17 @@ typedef struct {
   uint8_t invalid_percent;
   // The path of a word list or a libFuzzer or AFL++ dictionary, or NULL.
   const char *dictionary;
+  // Factors on the weights of operators and rewrites, as in "splice=2,hoist=0", or NULL.
+  const char *operators;
 } gmut_mutator_options;
+
+// How often an operator or a rewrite was used.
+typedef struct {
+  // The edits that it made.
+  uint64_t edits;
+  // Those of them in outputs that then came in as new inputs.
+  uint64_t finds;
+} Usage;
 
 // What a parse found.
 typedef struct {
@@ -93,6 +105,8 @@ typedef struct {
   size_t parsed_len;
   // The offset of the first fault, or SIZE_MAX if none was found.
   size_t error_offset;
+  // The count of computed fields and conditions, by name, that the input breaks.
+  size_t broken_rules;
 } gmut_parse_result;
 
 #ifdef __cplusplus
@@ -238,6 +252,18 @@ gmut_bytes gmut_crossover(gmut_mutator *mutator,
                           const uint8_t *donor,
                           size_t donor_len,
                           size_t max_len);
+
+// Makes every computed field of an input right, such as its lengths and checksums. Fails if a value does not fit.
+//
+// # Safety
+// `data` points to `len` bytes.
+gmut_bytes gmut_fix(gmut_mutator *mutator, const uint8_t *data, size_t len);
+
+// The statistics of the operator or rewrite of this name. They are zeroes if it was never used, and on failure.
+//
+// # Safety
+// Strings end with a NUL.
+Usage gmut_usage(const gmut_mutator *mutator, const char *name);
 
 // Makes a parser. Returns NULL on failure.
 gmut_parser *gmut_parser_new(const gmut_grammar *grammar);

@@ -17,7 +17,6 @@
 //! ```
 
 #![deny(unsafe_code)]
-#![allow(dead_code, unused_imports)]
 
 // Each module imports only from those above it.
 mod error;
@@ -55,13 +54,13 @@ pub mod plugin;
 #[cfg(feature = "cli")]
 pub mod run;
 
-pub use compose::Generator;
+pub use compose::{Fixer, Generator, RewriteOptions, Rewriter};
 pub use count::{Counter, Enumeration, MAX_COUNTED_LEN};
 pub use cover::Coverage;
 pub use error::Error;
 pub use generate::{Choices, Random};
 pub use grammar::{BuiltIn, Bundle, Grammar, LinkedParser, LoadOptions, SourceFile};
-pub use mutate::{ByteMutator, Dictionary, MAX_STRUCTURED_LEN, Mutator, MutatorOptions};
+pub use mutate::{ByteMutator, Dictionary, MAX_STRUCTURED_LEN, Mutator, MutatorOptions, OperatorWeights, Usage};
 pub use num_bigint::BigUint;
 pub use parse::{Budget, MAX_INPUT_LEN, Parser};
 pub use reduce::Reducer;

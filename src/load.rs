@@ -7,7 +7,7 @@ use crate::grammar::diagnostic::Diagnostic;
 use crate::grammar::model::{Lexing, Model, TokenId};
 use crate::grammar::read::names::quoted;
 use crate::grammar::rules::overlay::Overlay;
-use crate::grammar::rules::{sources, tokens};
+use crate::grammar::rules::{locals, sources, tokens};
 use crate::grammar::view::{Folding, NEVER, Tuning, View};
 use crate::grammar::{BuiltIn, Bundle, Grammar, LoadOptions, Loaded, compiled, read, viability};
 use crate::{parse, rules};
@@ -96,8 +96,9 @@ impl LoadOptions {
 
     /// The model with the rules laid over it, if they change it, and the view.
     fn teach(&self, model: &mut Model, sources: &sources::Sources) -> Result<(Option<Model>, View), Diagnostic> {
-        let overlay =
-            (!sources.statements.is_empty()).then(|| Overlay::new(model.clone(), &sources.statements)).transpose()?;
+        let overlay = (!sources.statements.is_empty() || locals::of(model).is_some())
+            .then(|| Overlay::new(model.clone(), &sources.statements))
+            .transpose()?;
         let untuned = Tuning::default();
         let (seen, tuning) = overlay.as_ref().map_or((&*model, &untuned), |overlay| (&overlay.model, &overlay.tuning));
         let mut view = View::new(seen, tuning, self.prefix, Folding::ListsAndTokens)?;

@@ -34,6 +34,8 @@ pub struct LoadOptions {
     parser: *const c_char,
     /// A tree-sitter grammar's parser that is linked into the program, such as `tree_sitter_json()`, or NULL.
     language: *const c_void,
+    /// The paths of rules files with colons between them, or NULL. `none` switches off the shipped rules.
+    rules: *const c_char,
 }
 
 /// Loads a built-in grammar by name, a grammar file, or a tree-sitter grammar's folder. Returns NULL on failure.
@@ -86,6 +88,8 @@ pub unsafe fn read_options(options: Option<&LoadOptions>) -> gmut::LoadOptions {
         parser: unsafe { string(options.parser) }.map(Into::into),
         // SAFETY: the caller's promise.
         linked_parser: unsafe { LinkedParser::new(options.language) },
+        // SAFETY: the caller's promise.
+        rules: unsafe { string(options.rules) }.into_iter().flat_map(std::env::split_paths).collect(),
         ..Default::default()
     })
 }

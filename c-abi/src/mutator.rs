@@ -4,7 +4,7 @@ use std::ffi::c_char;
 use std::path::Path;
 use std::{mem, ptr};
 
-use gmut::{Dictionary, Error};
+use gmut::{Dictionary, Error, Fixer, OperatorWeights};
 
 use crate::arguments::{bytes, required, string};
 use crate::error::attempt;
@@ -13,6 +13,7 @@ use crate::grammar::Grammar;
 /// Generates and mutates inputs. One thread at a time may use it.
 pub struct Mutator {
     core: gmut::Mutator,
+    fixer: Fixer,
     /// Callers pass an output back as the next input, so it must not be memory that `core` writes to.
     output: Vec<u8>,
     spare: Vec<u8>,
@@ -27,6 +28,8 @@ pub struct MutatorOptions {
     invalid_percent: u8,
     /// The path of a word list or a libFuzzer or AFL++ dictionary, or NULL.
     dictionary: *const c_char,
+    /// Factors on the weights of operators and rewrites, as in "splice=2,hoist=0", or NULL.
+    operators: *const c_char,
 }
 
 /// An output. Its mutator or counter owns it, and it lasts until that one's next output, to which it may be an input.
@@ -53,18 +56,25 @@ pub unsafe extern "C" fn gmut_mutator_new(
     grammar: Option<&Grammar>,
     options: Option<&MutatorOptions>,
 ) -> Option<Box<Mutator>> {
-    const DEFAULTS: MutatorOptions = MutatorOptions { seed: 0, invalid_percent: 0, dictionary: ptr::null() };
+    const DEFAULTS: MutatorOptions =
+        MutatorOptions { seed: 0, invalid_percent: 0, dictionary: ptr::null(), operators: ptr::null() };
     attempt(|| {
-        let MutatorOptions { seed, invalid_percent, dictionary } = *options.unwrap_or(&DEFAULTS);
+        let MutatorOptions { seed, invalid_percent, dictionary, operators } = *options.unwrap_or(&DEFAULTS);
         if invalid_percent > 100 {
             return Err(Error::Setting(format!("`invalid_percent` must be at most 100, not {invalid_percent}")));
         }
         // SAFETY: the caller's promise.
         let dictionary = unsafe { string(dictionary) }.map(|path| Dictionary::load(Path::new(path)));
         let dictionary = dictionary.transpose()?.unwrap_or_default();
-        let options = gmut::MutatorOptions { seed, invalid_percent, dictionary, ..Default::default() };
-        let core = gmut::Mutator::new(&required(grammar, "grammar")?.0, options);
-        Ok(Box::new(Mutator { core, output: Vec::new(), spare: Vec::new() }))
+        let grammar = &required(grammar, "grammar")?.0;
+        // SAFETY: the caller's promise.
+        let weights =
+            OperatorWeights::parse(&unsafe { string(operators) }.unwrap_or_default().to_string_lossy(), grammar)?;
+        let core = gmut::Mutator::new(
+            grammar,
+            gmut::MutatorOptions { seed, invalid_percent, dictionary, weights, ..Default::default() },
+        );
+        Ok(Box::new(Mutator { core, fixer: Fixer::new(grammar), output: Vec::new(), spare: Vec::new() }))
     })
 }
 
@@ -97,7 +107,7 @@ pub unsafe extern "C" fn gmut_learn(mutator: Option<&mut Mutator>, data: *const 
 /// Writes a new sentence of at most `max_len` bytes. Fails if the grammar has none that short.
 #[unsafe(no_mangle)]
 pub extern "C" fn gmut_generate(mutator: Option<&mut Mutator>, max_len: usize) -> Bytes {
-    produce(mutator, |core| core.generate(max_len))
+    produce(mutator, |core, _| core.generate(max_len))
 }
 
 /// Mutates any input, whether or not it parses, into 1 to `max_len` bytes.
@@ -112,7 +122,7 @@ pub unsafe extern "C" fn gmut_mutate(
     max_len: usize,
 ) -> Bytes {
     // SAFETY: the caller's promise.
-    produce(mutator, |core| Ok(core.mutate(unsafe { bytes(data, len, "data") }?, max_len)))
+    produce(mutator, |core, _| Ok(core.mutate(unsafe { bytes(data, len, "data") }?, max_len)))
 }
 
 /// Puts a part of `donor` into `data`, giving 1 to `max_len` bytes.
@@ -128,17 +138,55 @@ pub unsafe extern "C" fn gmut_crossover(
     donor_len: usize,
     max_len: usize,
 ) -> Bytes {
-    produce(mutator, |core| {
+    produce(mutator, |core, _| {
         // SAFETY: the caller's promise.
         let (input, donor) = unsafe { (bytes(data, len, "data")?, bytes(donor, donor_len, "donor")?) };
         Ok(core.crossover(input, donor, max_len))
     })
 }
 
-fn produce(mutator: Option<&mut Mutator>, work: impl FnOnce(&mut gmut::Mutator) -> Result<&[u8], Error>) -> Bytes {
+/// Makes every computed field of an input right, such as its lengths and checksums. Fails if a value does not fit.
+///
+/// # Safety
+/// `data` points to `len` bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gmut_fix(mutator: Option<&mut Mutator>, data: *const u8, len: usize) -> Bytes {
+    // SAFETY: the caller's promise.
+    produce(mutator, |_, fixer| fixer.fix(unsafe { bytes(data, len, "data") }?))
+}
+
+/// How often an operator or a rewrite was used.
+#[repr(C)]
+#[derive(Default)]
+pub struct Usage {
+    /// The edits that it made.
+    edits: u64,
+    /// Those of them in outputs that then came in as new inputs.
+    finds: u64,
+}
+
+/// The statistics of the operator or rewrite of this name. They are zeroes if it was never used, and on failure.
+///
+/// # Safety
+/// Strings end with a NUL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gmut_usage(mutator: Option<&Mutator>, name: *const c_char) -> Usage {
     attempt(|| {
-        let Mutator { core, output, spare } = required(mutator, "mutator")?;
-        work(core)?.clone_into(spare);
+        // SAFETY: the caller's promise.
+        let name = required(unsafe { string(name) }, "name")?.to_string_lossy();
+        let usage = required(mutator, "mutator")?.core.operator_usage().get(&*name).copied().unwrap_or_default();
+        Ok(Usage { edits: usage.edits, finds: usage.finds })
+    })
+    .unwrap_or_default()
+}
+
+fn produce<'a>(
+    mutator: Option<&'a mut Mutator>,
+    work: impl FnOnce(&'a mut gmut::Mutator, &'a mut Fixer) -> Result<&'a [u8], Error>,
+) -> Bytes {
+    attempt(|| {
+        let Mutator { core, fixer, output, spare } = required(mutator, "mutator")?;
+        work(core, fixer)?.clone_into(spare);
         mem::swap(output, spare);
         Ok(output.as_slice())
     })

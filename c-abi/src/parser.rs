@@ -29,6 +29,8 @@ pub struct ParseResult {
     parsed_len: usize,
     /// The offset of the first fault, or SIZE_MAX if none was found.
     error_offset: usize,
+    /// The count of computed fields and conditions, by name, that the input breaks.
+    broken_rules: usize,
 }
 
 /// Makes a parser. Returns NULL on failure.
@@ -58,7 +60,12 @@ pub unsafe extern "C" fn gmut_parse(parser: Option<&mut Parser>, data: *const u8
             gmut::Outcome::OutOfBudget => Outcome::OutOfBudget,
         };
         let error_offset = tree.error_offset().unwrap_or(usize::MAX);
-        Ok(ParseResult { outcome, parsed_len: tree.parsed_len(), error_offset })
+        Ok(ParseResult {
+            outcome,
+            parsed_len: tree.parsed_len(),
+            error_offset,
+            broken_rules: tree.broken_rules()?.len(),
+        })
     })
-    .unwrap_or(ParseResult { outcome: Outcome::Failed, parsed_len: 0, error_offset: usize::MAX })
+    .unwrap_or(ParseResult { outcome: Outcome::Failed, parsed_len: 0, error_offset: usize::MAX, broken_rules: 0 })
 }

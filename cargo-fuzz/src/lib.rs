@@ -14,7 +14,8 @@ pub use {
 ///
 /// The first argument is the name of a built-in grammar, or a path from the folder of the fuzz crate's `Cargo.toml`.
 /// A fault in the grammar is a compile error. `start` picks the start rule, and `prefix` is the count of raw bytes that
-/// the target reads before the grammar's part. The `GMUT_*` variables override all three at run time.
+/// the target reads before the grammar's part. `rules`, which may be repeated, is the path of a rules file.
+/// The `GMUT_*` variables override the grammar, `start` and `prefix` at run time, and add to the rules.
 ///
 /// ```no_run
 /// gmut_fuzz::mutator!("json", prefix = 2);

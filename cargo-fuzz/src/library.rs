@@ -29,6 +29,7 @@ struct LoadOptions {
     prefix: usize,
     parser: *const c_char,
     language: *const c_void,
+    rules: *const c_char,
 }
 
 /// A grammar as `mutator!` embeds it.
@@ -77,6 +78,7 @@ impl Library {
             prefix: grammar.prefix,
             parser: ptr::null(),
             language: ptr::null(),
+            rules: ptr::null(),
         };
 
         // SAFETY: the image was built from this workspace, so its functions have these types, and it is never

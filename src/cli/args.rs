@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
-use gmut::{Dictionary, Grammar, LoadOptions, Mutator, MutatorOptions};
+use gmut::{Dictionary, Grammar, LoadOptions, Mutator, MutatorOptions, OperatorWeights};
 
 #[derive(clap::Args)]
 pub struct GrammarArgs {
@@ -22,6 +22,12 @@ impl GrammarArgs {
     /// As the user gave it.
     pub fn name(&self) -> &Path {
         &self.grammar
+    }
+
+    pub fn load_with_rules(&self, more: &[PathBuf]) -> anyhow::Result<Grammar> {
+        let mut options = self.options();
+        options.rules.extend_from_slice(more);
+        Ok(options.load(&self.grammar)?)
     }
 
     pub fn options(&self) -> LoadOptions {
@@ -56,6 +62,9 @@ pub struct LoadArgs {
     /// A compiled tree-sitter parser, to go with a bare grammar.json
     #[arg(long, env = "GMUT_PARSER", value_name = "LIBRARY")]
     parser: Option<PathBuf>,
+    /// A rules file to lay over the grammar; `none` switches off the rules that ship with it
+    #[arg(long, env = "GMUT_RULES", value_name = "FILE", value_delimiter = ':')]
+    rules: Vec<PathBuf>,
 }
 
 impl LoadArgs {
@@ -65,7 +74,7 @@ impl LoadArgs {
 
     fn options(&self) -> LoadOptions {
         let (start, parser) = (self.start.clone(), self.parser.clone());
-        LoadOptions { start, prefix: self.prefix, parser, ..LoadOptions::default() }
+        LoadOptions { start, prefix: self.prefix, parser, rules: self.rules.clone(), ..LoadOptions::default() }
     }
 }
 
@@ -77,6 +86,9 @@ pub struct MutatorArgs {
     /// The percentage of outputs that break the grammar on purpose
     #[arg(long, env = "GMUT_INVALID", value_name = "PERCENT", default_value_t = 0, value_parser = clap::value_parser!(u8).range(..=100))]
     invalid: u8,
+    /// Factors on the weights of operators and rewrites, as in splice=2,hoist=0
+    #[arg(long, env = "GMUT_OPERATORS", value_name = "LIST", default_value = "", hide_default_value = true)]
+    operators: String,
     #[command(flatten)]
     seed: SeedArgs,
 }
@@ -92,6 +104,7 @@ impl MutatorArgs {
             invalid_percent: self.invalid,
             dictionary: words.into_iter().collect(),
             budget: Some(gmut::Budget::THOROUGH),
+            weights: OperatorWeights::parse(&self.operators, grammar)?,
             ..MutatorOptions::default()
         };
         Ok(Mutator::new(grammar, options))

@@ -20,6 +20,9 @@ pub struct Args {
     /// Write only inputs that reach parts of the grammar which this corpus does not: without -n, as many as it takes
     #[arg(long, value_name = "DIR")]
     fill: Vec<PathBuf>,
+    /// Make this condition of the rules false and keep all others; `each` takes them in turn
+    #[arg(long, value_name = "NAME", conflicts_with = "fill")]
+    violate: Option<String>,
     #[command(flatten)]
     mutator: MutatorArgs,
     #[command(flatten)]
@@ -28,10 +31,15 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let grammar = args.grammar.load()?;
+    let violated: Vec<_> = match args.violate.as_deref() {
+        Some("each") if grammar.condition_names().next().is_some() => grammar.condition_names().map(Some).collect(),
+        name => vec![name],
+    };
     let mut mutator = args.mutator.mutator(&grammar)?;
     let mut output = args.output.open("gen")?;
     if args.fill.is_empty() {
-        for _ in 0..args.output.count {
+        for (_, &condition) in (0..args.output.count).zip(violated.iter().cycle()) {
+            mutator.violate(condition)?;
             output.write(mutator.generate(args.max_len)?)?;
         }
     } else {

@@ -9,6 +9,7 @@ mod embed;
 mod explore;
 mod files;
 mod fill;
+mod fix;
 mod generate;
 mod init;
 mod install;
@@ -19,6 +20,7 @@ mod parse;
 mod program;
 mod progress;
 mod reduce;
+mod rewrite;
 mod shrink;
 mod text;
 
@@ -43,7 +45,11 @@ enum Command {
     Gen(generate::Args),
     /// Mutate files, which are left as they are
     Mutate(mutate::Args),
-    /// Print the trees of files; status 1 unless all parse whole
+    /// Apply the rewrites of a rules file to a file, which is left as it is
+    Rewrite(rewrite::Args),
+    /// Recompute the lengths and checksums of files, which are left as they are
+    Fix(fix::Args),
+    /// Print the trees of files; status 1 unless all parse whole and meet the rules
     Parse(parse::Args),
     /// Count the derivations of a length, exactly
     Count(count::CountArgs),
@@ -79,6 +85,8 @@ fn main() -> ExitCode {
         Command::Check(args) => check::run(&args),
         Command::Gen(args) => generate::run(&args),
         Command::Mutate(args) => mutate::run(&args),
+        Command::Rewrite(args) => rewrite::run(&args),
+        Command::Fix(args) => fix::run(&args),
         Command::Parse(args) => parse::run(&args),
         Command::Count(args) => count::count(&args),
         Command::Enumerate(args) => count::enumerate(&args),

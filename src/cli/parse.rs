@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::Context;
 use gmut::{MAX_INPUT_LEN, Outcome, Parser, Tree};
 
 use crate::args::GrammarArgs;
@@ -27,7 +28,8 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let mut status = ExitCode::SUCCESS;
     for path in &paths {
         let tree = parser.parse(&files::read(path, MAX_INPUT_LEN)?);
-        if tree.outcome() != Outcome::Whole {
+        let broken = tree.broken_rules().with_context(|| path.display().to_string())?;
+        if tree.outcome() != Outcome::Whole || !broken.is_empty() {
             status = ExitCode::FAILURE;
         }
         if args.quiet {
@@ -39,6 +41,9 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
         write!(out, "{tree}").and_then(|()| out.flush())?;
         if let Some(complaint) = Complaint::new(&tree) {
             eprintln!("{}:{}", path.display(), complaint.line(tree.parsed_len(), tree.text().len()));
+        }
+        for name in broken {
+            writeln!(out, "{}: breaks {name}", path.display()).and_then(|()| out.flush())?;
         }
     }
     Ok(status)

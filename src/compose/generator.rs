@@ -29,6 +29,15 @@ impl Generator {
         Self { grammar: grammar.clone(), editor: Editor::default(), sentence: Forest::default() }
     }
 
+    /// From now on this condition of the grammar's rules is false in every sentence, and all others hold.
+    ///
+    /// # Errors
+    /// If the rules have no condition of that name.
+    pub fn violate(&mut self, condition: Option<&str>) -> Result<(), Error> {
+        self.editor.violated = condition.map(|name| self.grammar.condition(name)).transpose()?;
+        Ok(())
+    }
+
     /// A sentence of at most `max_len` bytes. Sizes vary, up to that limit where the grammar allows.
     ///
     /// # Errors

@@ -1,12 +1,22 @@
 //! Builds fragments and puts them into trees. Mutation, trimming and reduction all change a tree through here.
 
+pub mod conditions;
+mod fields;
 pub mod items;
+pub mod names;
+mod regions;
+mod rewrite;
 mod sentence;
 
+use self::names::Names;
 use crate::generate::{Choices, Room, Writer};
 use crate::grammar::view::{NEVER, SymbolId, Term, View};
 use crate::lex::{ModeStack, Spacing, is_lexeme};
-use crate::tree::forest::{Edit, Forest, Stretch};
+use crate::parse::{Budget, Engine};
+use crate::tree::Outcome;
+use crate::tree::fields::Reckoning;
+use crate::tree::forest::{Edit, Forest, Node, Stretch};
+use crate::tree::matching::Matched;
 
 #[derive(Default)]
 pub struct Editor {
@@ -17,9 +27,28 @@ pub struct Editor {
     pub spacing: Spacing,
     /// The lexer's modes where the fragment will begin.
     first_modes: ModeStack,
+    /// The condition that whole new inputs are to break.
+    pub violated: Option<usize>,
+    pub names: Names,
+    engine: Engine,
+    matched: Matched,
+    reckoning: Reckoning,
+    /// A field's node that is to stay wrong.
+    frozen: Option<usize>,
+    /// How many new regions are being filled, one within another.
+    region_depth: usize,
+    // Memory that is kept between edits.
+    path: Vec<usize>,
+    piece: Forest,
+    backup: Forest,
 }
 
 impl Editor {
+    /// Makes `tree` that of `input`, numbering lexer modes as later edits will.
+    pub fn parse(&mut self, view: &View, input: &[u8], budget: Budget, tree: &mut Forest) -> Outcome {
+        self.engine.parse(view, &mut self.writer.scanner, input, budget, tree).0
+    }
+
     /// Starts an empty fragment that is to go where `place` begins.
     #[inline]
     pub fn begin(&mut self, view: &View, tree: &Forest, place: &Stretch) {
@@ -64,6 +93,7 @@ impl Editor {
 
     /// Makes the fragment a leaf of `symbol` with the text of `parts`, if that is such a token or opaque.
     pub fn leaf(&mut self, view: &View, symbol: SymbolId, parts: &[&[u8]]) -> Option<()> {
+        view[symbol].roles.region.is_none().then_some(())?;
         self.fragment.clear();
         let node = self.fragment.open(symbol, 0);
         parts.iter().for_each(|part| self.fragment.text.extend_from_slice(part));
@@ -73,9 +103,52 @@ impl Editor {
             .then_some(())
     }
 
-    /// Puts the fragment in, unless the text would pass `max_len`, stay the same, or not lex as the tree says.
+    /// Makes the fragment a node like `node` with this text, if its symbol derives that.
+    fn spell(&mut self, view: &View, tree: &Forest, node: usize, text: &[u8]) -> Option<()> {
+        self.begin(view, tree, &tree.subtree(node));
+        let (nodes, symbol) = (tree.subtree(node).nodes, tree.nodes[node].symbol);
+        let last = tree.nodes[nodes.end - 1];
+        // Around a lone token the nodes stay, which saves a parse.
+        let is_lone_token =
+            view[last.symbol].is_token() && last.len == tree.nodes[node].len && tree.chain(node).count() == nodes.len();
+        if is_lone_token && self.writer.scanner.is_token(view, last.symbol, text, self.first_modes) {
+            self.fragment.text.extend_from_slice(text);
+            self.fragment.nodes.extend(tree.nodes[nodes].iter().map(|&node| Node {
+                start: 0,
+                len: text.len() as u32,
+                ..node
+            }));
+            return Some(());
+        }
+        self.fragment.text.extend_from_slice(text);
+        self.engine.parse_as(view, &mut self.writer.scanner, symbol, &[], Budget::QUICK, &mut self.fragment).ok()
+    }
+
+    /// Gives `node` this text, and recomputes nothing.
+    fn set_text(&mut self, view: &View, tree: &mut Forest, node: usize, text: &[u8]) -> Option<()> {
+        if tree.text_of(node) == text {
+            return Some(());
+        }
+        std::mem::swap(&mut self.fragment, &mut self.piece);
+        let is_set =
+            self.spell(view, tree, node, text).is_some() && self.put(view, tree, &tree.edit_of(node), usize::MAX);
+        std::mem::swap(&mut self.fragment, &mut self.piece);
+        is_set.then_some(())
+    }
+
+    /// Puts the fragment in and recomputes fields, unless the text would pass `max_len`, stay the same, not lex as the
+    /// tree says, or hold a wrong field.
     #[inline]
     pub fn apply(&mut self, view: &View, tree: &mut Forest, edit: &Edit, max_len: usize) -> bool {
+        if view.rules.has_formulas() {
+            self.apply_and_settle(view, tree, edit, max_len)
+        } else {
+            self.put(view, tree, edit, max_len)
+        }
+    }
+
+    #[inline]
+    fn put(&mut self, view: &View, tree: &mut Forest, edit: &Edit, max_len: usize) -> bool {
         let old = &tree.text[edit.target.bytes.clone()];
         let is_useful = |new: &[u8]| tree.text.len() - old.len() + new.len() <= max_len && new != old;
         let Writer { scanner, separator, .. } = &mut self.writer;

@@ -1,6 +1,7 @@
 //! Makes whole inputs.
 
 use super::Editor;
+use super::conditions::Goal;
 use crate::Error;
 use crate::generate::{Choices, Room};
 use crate::grammar::view::View;
@@ -10,6 +11,9 @@ use crate::tree::forest::Forest;
 
 /// With a lexer, a derivation can fail: its tokens may fuse where nothing can separate them.
 const ATTEMPTS: usize = 200;
+
+/// How many edits may go into making one derivation meet the conditions.
+const MENDS: usize = 200;
 
 impl Editor {
     /// Makes `out` a whole input of any size up to `max_len`.
@@ -37,6 +41,7 @@ impl Editor {
         if shortest > max_len {
             return Err(Error::NoSentence(format!("no sentence fits in {max_len} bytes: the shortest has {shortest}")));
         }
+        let mut unmet = None;
         for attempt in 0..ATTEMPTS {
             out.clear();
             out.text.extend((0..view.prefix).map(|_| choices.below(256) as u8));
@@ -44,14 +49,33 @@ impl Editor {
             self.writer.derive(view, choices, view.start, room, ModeStack::START, out);
             if self.writer.separator.fit_whole(view, &mut self.writer.scanner, out, self.spacing)
                 && out.text.len() <= max_len
+                && self.settle_whole(view, out).is_some()
+                && out.text.len() <= max_len
             {
-                return Ok(());
+                self.mend_names(view, choices, out, false, max_len);
+                let goal = Goal { violated: self.violated, waived: Vec::new() };
+                let Err(condition) = self.meet(view, choices, out, &goal, MENDS, max_len) else { return Ok(()) };
+                unmet = Some(condition);
             }
             // Less text has fewer places to go wrong, and leaves room for separators.
             room.hard = room.hard.saturating_sub(out.text.len().saturating_sub(max_len)).max(shortest);
             room.soft = (room.soft - room.soft / 16).min(room.hard) * usize::from(attempt < ATTEMPTS / 2);
         }
-        let cause = "in every attempt, tokens ran together or needed another mode of the lexer";
+        let cause = match unmet {
+            Some(condition) => {
+                let wanted = if self.violated == unmet { "stayed true" } else { "stayed false" };
+                format!(
+                    "the condition {} {wanted} through {ATTEMPTS} attempts of {MENDS} edits each",
+                    view.rules.conditions[condition].name
+                )
+            }
+            None if view.rules.has_formulas() => {
+                "in every attempt, it was too long or a value did not fit its field".into()
+            }
+            None => {
+                "in every attempt, it was too long, or tokens ran together or needed another mode of the lexer".into()
+            }
+        };
         Err(Error::NoSentence(format!("found no sentence of at most {max_len} bytes: {cause}")))
     }
 }

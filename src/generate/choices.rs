@@ -21,6 +21,14 @@ pub trait Choices {
     }
 }
 
+impl<R: Rng> Random<R> {
+    /// As [`Choices::pick`], but with no items it draws nothing.
+    #[inline]
+    pub(crate) fn pick_if_any<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
+        if items.is_empty() { None } else { self.pick(items) }
+    }
+}
+
 /// Draws decisions from a generator of the `rand` crate.
 #[derive(Clone, Debug)]
 pub struct Random<R>(pub R);

@@ -5,7 +5,6 @@ use super::expand::{Expansion, Room};
 use crate::grammar::view::operators::Operand;
 use crate::grammar::view::rules::{Generator, Op};
 use crate::grammar::view::{SymbolId, Term};
-use crate::lex::ModeStack;
 use crate::tree::forest::{Forest, Stretch};
 
 /// How often a recipe is drawn before the shortest is taken.
@@ -65,7 +64,16 @@ impl<C: Choices> Expansion<'_, C> {
                     self.out.has_blank_regions |= self.view[symbol].roles.region.is_some();
                     self.memory.open.push(self.out.open(symbol, detail));
                 }
-                Op::Close => self.out.close(self.memory.open.pop()?),
+                Op::Close => {
+                    let node = self.memory.open.pop()?;
+                    self.out.close(node);
+                    // A run can leave a list with too few items, or too many.
+                    if let Some(list) = self.view[self.out.nodes[node].symbol].list().filter(|_| self.bound.is_some()) {
+                        let count =
+                            self.out.children(node).filter(|&child| self.out.nodes[child].symbol == list.item).count();
+                        self.is_spoilt |= !(list.min..=list.max).contains(&(count as u32));
+                    }
+                }
                 Op::CloseToken(example) => {
                     let node = self.memory.open.pop()?;
                     let (symbol, start) = (self.out.nodes[node].symbol, self.out.nodes[node].start as usize);
@@ -75,13 +83,13 @@ impl<C: Choices> Expansion<'_, C> {
                         self.view.write(example, &mut self.out.text);
                     }
                     self.out.close(node);
+                    self.follow_modes(node);
                 }
                 Op::Leaf(symbol, detail, text) => {
+                    self.out.has_blank_regions |= self.view[symbol].roles.region.is_some();
                     self.out.leaf(symbol, detail, text.len);
                     self.view.write(text, &mut self.out.text);
-                    if self.view.lexicon.is_some() && self.view[symbol].is_token() {
-                        self.modes = ModeStack::from(detail);
-                    }
+                    self.follow_modes(self.out.nodes.len() - 1);
                 }
                 Op::Text(text) => self.view.write(text, &mut self.out.text),
                 Op::Expand { symbol, operand, rest_len, rest_growers } => {
@@ -96,6 +104,17 @@ impl<C: Choices> Expansion<'_, C> {
                 Op::BoundItems(binding) => self.is_spoilt |= self.items(binding).is_none(),
                 Op::End => return None,
             }
+        }
+    }
+
+    /// Takes the modes that the lexer has after a token which a template spelt.
+    #[inline]
+    fn follow_modes(&mut self, node: usize) {
+        let (view, leaf) = (self.view, self.out.nodes[node]);
+        if let Some(lexicon) = view.lexicon.as_ref().filter(|lexicon| lexicon.is_modal && view[leaf.symbol].is_token())
+        {
+            self.modes = self.scanner.next(view, lexicon, &self.out.text, leaf.start as usize, self.modes).modes;
+            self.out.nodes[node].detail = self.modes.detail();
         }
     }
 
@@ -139,10 +158,14 @@ impl<C: Choices> Expansion<'_, C> {
         let view = self.view;
         let is_tight = operand.admits(tree.binds(view, node));
         if is_tight || brackets.is_none() {
-            let direct =
-                tree.chain(node).find(|&inner| tree.nodes[inner].symbol == symbol).map(|inner| (inner, Vec::new()));
-            let wrapped =
-                || tree.chain(node).find_map(|inner| Some((inner, view.unit_chain(symbol, tree.nodes[inner].symbol)?)));
+            let direct = tree
+                .cores(view, node)
+                .find(|&inner| tree.nodes[inner].symbol == symbol)
+                .map(|inner| (inner, Vec::new()));
+            let wrapped = || {
+                tree.cores(view, node)
+                    .find_map(|inner| Some((inner, view.unit_chain(symbol, tree.nodes[inner].symbol)?)))
+            };
             if let Some((inner, chain)) = direct.or_else(wrapped).filter(|_| is_tight) {
                 let first = self.out.nodes.len();
                 chain.iter().for_each(|&(symbol, alternative)| _ = self.out.open(symbol, alternative));

@@ -79,6 +79,11 @@ impl Grammar {
         self.0.model.rules.iter().filter(|rule| rule.origin.is_some()).map(|rule| rule.name.as_str())
     }
 
+    /// The names of the conditions in its rules files, in written order.
+    pub fn condition_names(&self) -> impl Iterator<Item = &str> {
+        self.view().rules.conditions.iter().map(|condition| condition.name.as_str())
+    }
+
     /// What is doubtful about it, each ready to show to a user.
     pub fn warnings(&self) -> Vec<String> {
         let Loaded { bundle, model, .. } = &*self.0;
@@ -93,6 +98,16 @@ impl Grammar {
         let rules = self.0.model.rules.iter().filter(|rule| rule.has_host_code);
         let names: Vec<_> = rules.map(|rule| rule.name.as_str()).collect();
         (!names.is_empty()).then(|| format!("actions and predicates are skipped in these rules: {}", names.join(", ")))
+    }
+
+    pub(crate) fn condition(&self, name: &str) -> Result<usize, Error> {
+        self.condition_names().position(|known| known == name).ok_or_else(|| {
+            let names = Some(self.condition_names().collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty());
+            Error::Setting(format!(
+                "there is no condition `{name}`: the rules have {}",
+                names.as_deref().unwrap_or("none")
+            ))
+        })
     }
 
     pub(crate) fn view(&self) -> &View {

@@ -143,6 +143,7 @@ pub struct Contextual {
     /// For each name that a node can have in tree-sitter's trees, the rules and tokens that can bear it.
     pub kinds: Vec<(String, Vec<Kind>)>,
     /// The names that tree-sitter's parser may have for each rule and token, in the order of its symbols.
+    #[cfg_attr(not(feature = "tree-sitter"), allow(dead_code))]
     pub symbols: Vec<(SymbolName, Kind)>,
     /// What `queries/locals.scm` says of names.
     pub locals: Locals,

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::edit::conditions::Goal;
 use crate::generate::Choices;
 use crate::tree::forest::Forest;
 
@@ -9,13 +10,22 @@ use crate::tree::forest::Forest;
 const MEMORY: usize = 96 << 20;
 
 /// What an entry takes beyond its tree.
-const OVERHEAD: usize = 96;
+const OVERHEAD: usize = 128;
 
 pub struct Entry {
     hash: u64,
     pub tree: Forest,
+    pub facts: Facts,
+}
+
+/// What is found out about an input once, when it is parsed.
+#[derive(Clone, Default)]
+pub struct Facts {
     /// How much of the text is opaque.
     pub opaque_len: usize,
+    /// Whether markers confine the changes.
+    pub is_marked: bool,
+    pub goal: Goal,
 }
 
 /// Entries are found by hash alone. A collision would only have another entry mutated in an input's place.
@@ -39,7 +49,7 @@ impl Cache {
     }
 
     /// Evicts at random, because engines go round their corpus in order, which defeats evicting the oldest.
-    pub fn insert(&mut self, hash: u64, tree: Forest, opaque_len: usize, choices: &mut impl Choices) -> usize {
+    pub fn insert(&mut self, hash: u64, tree: Forest, facts: Facts, choices: &mut impl Choices) -> usize {
         self.memory += tree.memory() + OVERHEAD;
         while self.memory > MEMORY && !self.entries.is_empty() {
             let place = choices.below(self.entries.len());
@@ -49,7 +59,7 @@ impl Cache {
             self.places.extend(self.entries.get(place).map(|moved| (moved.hash, place)));
         }
         self.places.insert(hash, self.entries.len());
-        self.entries.push(Entry { hash, tree, opaque_len });
+        self.entries.push(Entry { hash, tree, facts });
         self.entries.len() - 1
     }
 }

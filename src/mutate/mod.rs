@@ -1,54 +1,63 @@
 //! The mutator: from an input to its tree, through a few edits, back to bytes.
 
+/// The operators' view of a mutator. It is a macro so that the mutator's other fields stay free to borrow.
+macro_rules! workbench {
+    ($mutator:ident, $max_len:expr) => {
+        &mut $crate::mutate::workbench::Workbench {
+            view: $mutator.grammar.view(),
+            options: &$mutator.options,
+            picker: &$mutator.picker,
+            pool: &$mutator.pool,
+            tree: &$mutator.tree,
+            editor: &mut $mutator.editor,
+            rng: &mut $mutator.rng,
+            scratch: &mut $mutator.scratch,
+            max_len: $max_len,
+            operator: Default::default(),
+        }
+    };
+}
+
 mod bytes;
 mod cache;
 mod dictionary;
+mod invalid;
+mod ledger;
 mod operators;
+mod options;
+mod picker;
 mod pool;
 mod shrink;
+mod stack;
 mod workbench;
 
-use std::ops::RangeInclusive;
+use std::collections::BTreeMap;
 
 use rand::SeedableRng;
 use xxhash_rust::xxh3::xxh3_64;
 
 pub use self::bytes::ByteMutator;
-use self::cache::Cache;
+use self::cache::{Cache, Facts};
 pub use self::dictionary::Dictionary;
-use self::operators::{Picker, breaks, crossover};
+pub use self::ledger::Usage;
+use self::ledger::{Ledger, OperatorId, Special};
+pub use self::options::{MutatorOptions, OperatorWeights};
+use self::picker::Picker;
 use self::pool::Pool;
-use self::workbench::{Rng, Scratch, Workbench, small_size};
+use self::workbench::{Rng, Scratch, small_size};
 use crate::Error;
 use crate::edit::Editor;
+use crate::edit::conditions::Goal;
 use crate::generate::{Choices, Random, Room};
 use crate::grammar::Grammar;
-use crate::parse::{Budget, Engine};
-use crate::tree::forest::{Edit, Forest};
+use crate::parse::Budget;
+use crate::tree::forest::Forest;
 
 /// The longest input that is mutated by its structure, in bytes. A longer one gets byte mutations.
 pub const MAX_STRUCTURED_LEN: usize = 4 << 20;
 
-/// How many edits one call stacks. Engines stack calls too.
-const STACKS: [u8; 16] = [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 3];
-
 /// How often a call tries for an edit, a cut or a new sentence before it turns to the next way.
 const ATTEMPTS: usize = 32;
-
-/// The settings of a [`Mutator`].
-#[derive(Clone, Debug, Default)]
-pub struct MutatorOptions {
-    /// One seed and one sequence of calls give one sequence of outputs.
-    pub seed: u64,
-    /// The percentage of outputs that break the grammar on purpose.
-    pub invalid_percent: u8,
-    /// Words to put into tokens.
-    pub dictionary: Dictionary,
-    /// The engine's own mutator, for the text of tokens and for breaking the grammar.
-    pub byte_mutator: Option<ByteMutator>,
-    /// How hard to try at parsing an input; [`Budget::QUICK`] if `None`.
-    pub budget: Option<Budget>,
-}
 
 /// Where the last output is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,35 +85,23 @@ pub struct Mutator {
     options: MutatorOptions,
     picker: Picker,
     rng: Rng,
-    engine: Engine,
     editor: Editor,
     scratch: Scratch,
     cache: Cache,
     pool: Pool,
     /// The input, which edits turn into the output. An engine that feeds that back needs no parse and no copy.
     tree: Forest,
-    /// How much of the input was opaque when it was parsed.
-    opaque_len: usize,
+    facts: Facts,
+    /// The tree before the current call's edits, where they may have to be undone.
+    before: Forest,
+    /// Whether the current call's edits may have left a name undefined.
+    touches_names: bool,
+    /// How many regions the working tree lies within.
+    decodings: usize,
     bytes: Vec<u8>,
     output: Output,
     last_input_len: usize,
-    applied: Vec<&'static str>,
-}
-
-/// The operators' view of a mutator. It is a macro so that the mutator's other fields stay free to borrow.
-macro_rules! workbench {
-    ($mutator:ident, $max_len:expr) => {
-        &mut Workbench {
-            view: $mutator.grammar.view(),
-            options: &$mutator.options,
-            pool: &$mutator.pool,
-            tree: &$mutator.tree,
-            editor: &mut $mutator.editor,
-            rng: &mut $mutator.rng,
-            scratch: &mut $mutator.scratch,
-            max_len: $max_len,
-        }
-    };
+    ledger: Ledger,
 }
 
 impl Mutator {
@@ -117,17 +114,19 @@ impl Mutator {
             picker: Picker::new(grammar.view(), &options),
             rng: Random(SeedableRng::seed_from_u64(options.seed)),
             options,
-            engine: Engine::default(),
             editor,
             scratch: Scratch { steps: vec![0; grammar.view().symbols.len()], ..Scratch::default() },
             cache: Cache::default(),
             pool: Pool::default(),
             tree: Forest::default(),
-            opaque_len: 0,
+            facts: Facts::default(),
+            before: Forest::default(),
+            touches_names: false,
+            decodings: 0,
             bytes: Vec::new(),
             output: Output::Bytes,
             last_input_len: 0,
-            applied: Vec::new(),
+            ledger: Ledger::new(grammar.view()),
         }
     }
 
@@ -139,6 +138,7 @@ impl Mutator {
 
     /// Takes in a corpus entry without mutating it, so that its parts can be spliced into others.
     pub fn learn(&mut self, input: &[u8]) {
+        self.end_round();
         self.cached(input);
     }
 
@@ -159,38 +159,67 @@ impl Mutator {
     /// # Errors
     /// [`Error::NoSentence`] if none fits.
     pub fn generate(&mut self, max_len: usize) -> Result<&[u8], Error> {
-        self.applied.clear();
+        self.end_round();
         self.output = Output::Bytes;
         self.editor.fill(self.grammar.view(), &mut self.rng, max_len, &mut self.tree)?;
-        self.applied.push("generate");
-        (self.output, self.opaque_len) = (Output::Tree, 0);
+        self.ledger.restart(Special::Generate);
+        (self.output, self.facts) = (Output::Tree, Facts::default());
         if max_len > 0 && self.rng.below(100) < self.options.invalid_percent.into() {
             let sentence = self.tree.text.clone();
-            self.break_grammar(&sentence, max_len.min(2 * sentence.len() + 64));
+            self.break_something(&sentence, max_len.min(2 * sentence.len() + 64));
         }
+        self.ledger.close();
         Ok(self.last_output())
     }
 
-    /// The operators that made the last output, in order.
-    pub fn last_operators(&self) -> impl Iterator<Item = &'static str> {
-        self.applied.iter().copied()
+    /// From now on this condition is false in what [`Self::generate`] writes, and all others hold.
+    ///
+    /// # Errors
+    /// If the grammar's rules have no condition of that name.
+    pub fn violate(&mut self, condition: Option<&str>) -> Result<(), Error> {
+        self.editor.violated = condition.map(|name| self.grammar.condition(name)).transpose()?;
+        Ok(())
+    }
+
+    /// The operators and rewrites that made the last output, in order.
+    pub fn last_operators(&self) -> impl Iterator<Item = &str> {
+        self.ledger.steps.iter().map(|step| step.operator.name(self.grammar.view()))
+    }
+
+    /// How often each operator and rewrite was used, by name. An output is a find if it later comes in as a new input.
+    pub fn operator_usage(&self) -> BTreeMap<&str, Usage> {
+        let named = (0..)
+            .zip(&self.ledger.operators)
+            .map(|(id, usage)| (Some(OperatorId(id).name(self.grammar.view())), usage));
+        sum_by_name(named)
+    }
+
+    /// As [`Self::operator_usage`], by the rule or token at which edits were made.
+    pub fn rule_usage(&self) -> BTreeMap<&str, Usage> {
+        sum_by_name(self.grammar.view().ids().map(|symbol| self.grammar.symbol_name(symbol)).zip(&self.ledger.symbols))
     }
 
     fn run(&mut self, input: &[u8], donor: Option<&[u8]>, max_len: usize) -> &[u8] {
-        self.applied.clear();
         let is_too_long = input.len() > max_len;
         let has_tree = max_len > 0 && self.load(input, is_too_long);
+        self.ledger.steps.clear();
+        self.output = if has_tree { Output::Broken } else { Output::Bytes };
         let limit = self.growth_limit(if has_tree { self.tree.text.len() } else { input.len() }).min(max_len);
         if has_tree && !is_too_long && self.rng.below(100) < self.options.invalid_percent.into() {
-            self.break_grammar(input, limit);
+            self.break_something(input, limit);
         } else if has_tree && self.mutate_tree(input, donor, limit, max_len) {
             self.output = Output::Tree;
         } else {
-            self.applied.clear();
+            self.ledger.steps.clear();
             self.mutate_bytes(input, limit);
             self.output = Output::Bytes;
         }
+        self.ledger.close();
         self.last_output()
+    }
+
+    fn end_round(&mut self) {
+        self.ledger.end_round(if self.output == Output::Tree { &self.tree.text } else { &self.bytes });
     }
 
     fn last_output(&self) -> &[u8] {
@@ -208,9 +237,10 @@ impl Mutator {
         if self.output != Output::Bytes && (input == self.last_output() || has_stale_tail()) {
             return true;
         }
+        self.end_round();
         let Some(place) = self.cached(input) else { return false };
         self.tree.assign(&self.cache.get(place).tree);
-        self.opaque_len = self.cache.get(place).opaque_len;
+        self.facts.clone_from(&self.cache.get(place).facts);
         self.editor.writer.memory.names.sample(self.grammar.view(), &self.tree, &mut self.rng);
         true
     }
@@ -221,8 +251,10 @@ impl Mutator {
         if let Some(place) = self.cache.find(hash) {
             return Some(place);
         }
-        let (view, scanner, parsed) = (self.grammar.view(), &mut self.editor.writer.scanner, &mut self.scratch.forest);
-        self.engine.parse(view, scanner, input, self.options.budget.unwrap_or(Budget::QUICK), parsed);
+        self.ledger.credit(hash);
+        let (view, parsed) = (self.grammar.view(), &mut self.scratch.forest);
+        self.editor.parse(view, input, self.options.budget.unwrap_or(Budget::QUICK), parsed);
+        let scanner = &mut self.editor.writer.scanner;
         if !scanner.stacks.is_exact() {
             // Nodes cannot name more stacks of lexer modes, and all trees rest on the numbering.
             scanner.stacks = Default::default();
@@ -230,11 +262,17 @@ impl Mutator {
             self.tree.nodes.clear();
             return None;
         }
-        self.pool.feed(view, parsed, &mut self.rng);
-        let opaque_len = parsed.opaque_len();
+        let facts = Facts {
+            opaque_len: parsed.opaque_len(),
+            is_marked: !parsed.marked(view).is_empty(),
+            goal: Goal::of(view, parsed),
+        };
+        self.pool.feed(view, parsed, facts.is_marked, &mut self.rng);
+        // A name of one or two letters that nothing defines is more likely a mistake than part of a library.
+        self.editor.names.learn(view, parsed, 3);
         let mut tree = Forest::default();
         tree.assign(parsed);
-        Some(self.cache.insert(hash, tree, opaque_len, &mut self.rng))
+        Some(self.cache.insert(hash, tree, facts, &mut self.rng))
     }
 
     /// Inputs grow slowly. A rare leap lets deep nesting and long lists appear without help from coverage.
@@ -246,19 +284,31 @@ impl Mutator {
     fn mutate_tree(&mut self, input: &[u8], donor: Option<&[u8]>, limit: usize, max_len: usize) -> bool {
         // The less of an input parses, the less it is worth keeping.
         let len = self.tree.text.len();
-        let is_hopeless = self.opaque_len > 0 && self.rng.below(len) < self.opaque_len;
+        let Facts { opaque_len, is_marked, .. } = self.facts;
+        let is_hopeless = opaque_len > 0 && !is_marked && self.rng.below(len) < opaque_len;
         if input.len() > max_len {
             self.shrink(max_len.min(len.saturating_sub(1)));
         } else if !is_hopeless && len <= max_len {
             self.stack_edits(donor, limit);
         }
         let is_fit = |text: &[u8]| (1..=max_len).contains(&text.len());
-        if !self.applied.is_empty() && is_fit(&self.tree.text) && self.tree.text != input {
+        let is_new = |mutator: &Self| {
+            !mutator.ledger.steps.is_empty() && is_fit(&mutator.tree.text) && mutator.tree.text != input
+        };
+        if is_marked && len <= max_len {
+            return (0..ATTEMPTS).any(|_| {
+                is_new(self) || {
+                    self.ledger.steps.clear();
+                    self.stack_edits(None, limit);
+                    is_new(self)
+                }
+            });
+        }
+        if is_new(self) {
             return true;
         }
 
-        self.applied.clear();
-        self.applied.push("generate");
+        self.ledger.restart(Special::Generate);
         let view = self.grammar.view();
         let shortest = view.prefix + view[view.start].min_len as usize;
         let mut is_found = false;
@@ -269,7 +319,7 @@ impl Mutator {
             }
             if is_fit(&self.scratch.forest.text) {
                 self.tree.assign(&self.scratch.forest);
-                (is_found, self.opaque_len) = (true, 0);
+                (is_found, self.facts) = (true, Facts::default());
                 if self.tree.text != input {
                     return true;
                 }
@@ -278,89 +328,13 @@ impl Mutator {
         // The input seems to be the only sentence that fits. Who asks for valid outputs gets it back.
         is_found && self.options.invalid_percent == 0
     }
+}
 
-    fn stack_edits(&mut self, donor: Option<&[u8]>, limit: usize) {
-        let wanted = STACKS[self.rng.below(STACKS.len())].into();
-        let (prefix, len) = (self.grammar.view().prefix, self.tree.text.len());
-        // One edit near the root can undo all growth, and a chain of mutations would then stay among tiny inputs.
-        let lens = if self.rng.one_in(32) { 0 } else { len - len / 4 }..=limit;
-        if prefix > 0 && self.rng.one_in(8) {
-            self.mutate_prefix(prefix);
-        }
-        if let Some(place) = donor.and_then(|donor| self.cached(donor)) {
-            self.try_edits(self.applied.len() + 1, &lens, |mutator, node| {
-                let donor = &mutator.cache.get(place).tree;
-                Some((crossover::crossover(workbench!(mutator, limit), node, donor)?, "crossover"))
-            });
-        }
-        self.try_edits(wanted, &lens, |mutator, node| {
-            let operator = mutator.picker.operator(&mutator.tree, node, &mut mutator.rng)?;
-            Some(((operator.propose)(workbench!(mutator, limit), node)?, operator.name))
-        });
+fn sum_by_name<'a>(usages: impl Iterator<Item = (Option<&'a str>, &'a Usage)>) -> BTreeMap<&'a str, Usage> {
+    let mut sums = BTreeMap::<_, Usage>::new();
+    for (name, usage) in usages.filter_map(|(name, usage)| Some((name?, usage))).filter(|(_, usage)| usage.edits > 0) {
+        let sum = sums.entry(name).or_default();
+        (sum.edits, sum.finds) = (sum.edits + usage.edits, sum.finds + usage.finds);
     }
-
-    /// Applies what `propose` offers at random nodes, until the call has made `wanted` edits. The text's length stays in `lens`.
-    #[inline]
-    fn try_edits(
-        &mut self,
-        wanted: usize,
-        lens: &RangeInclusive<usize>,
-        propose: impl Fn(&mut Self, usize) -> Option<(Edit, &'static str)>,
-    ) {
-        for _ in 0..ATTEMPTS {
-            if self.applied.len() >= wanted {
-                return;
-            }
-            let proposal = self.picker.node(&self.tree, &mut self.rng).and_then(|node| propose(self, node));
-            if let Some((edit, name)) = proposal
-                && self.tree.text.len() - edit.target.bytes.len() + self.editor.fragment.text.len() >= *lens.start()
-                && self.editor.apply(self.grammar.view(), &mut self.tree, &edit, *lens.end())
-            {
-                self.applied.push(name);
-            }
-        }
-    }
-
-    fn mutate_prefix(&mut self, len: usize) {
-        let at = self.rng.below(len);
-        if let Some(byte) = self.tree.text.get_mut(at) {
-            *byte ^= if self.rng.one_in(2) { 1 << self.rng.below(8) } else { 1 + self.rng.below(255) as u8 };
-            self.applied.push("prefix");
-        }
-    }
-
-    fn shrink(&mut self, max_len: usize) {
-        for _ in 0..4 * ATTEMPTS {
-            let len = self.tree.text.len();
-            let Some(excess) = len.checked_sub(max_len).filter(|&excess| excess > 0) else { return };
-            let edit = shrink::propose(workbench!(self, len), excess);
-            if edit.is_some_and(|edit| self.editor.apply(self.grammar.view(), &mut self.tree, &edit, len - 1)) {
-                self.applied.clear();
-                self.applied.push("shrink");
-            }
-        }
-    }
-
-    fn break_grammar(&mut self, input: &[u8], limit: usize) {
-        self.output = Output::Broken;
-        if let Some(node) = self.picker.node(&self.tree, &mut self.rng).filter(|_| self.rng.one_in(2)) {
-            breaks::break_node(workbench!(self, limit), node, &mut self.bytes);
-            if (1..=limit).contains(&self.bytes.len()) && self.bytes != input {
-                return self.applied.push("break");
-            }
-        }
-        self.mutate_bytes(input, limit);
-    }
-
-    fn mutate_bytes(&mut self, input: &[u8], limit: usize) {
-        self.bytes.clear();
-        self.bytes.extend_from_slice(&input[..input.len().min(limit)]);
-        self.applied.push("bytes");
-        loop {
-            bytes::mutate(&mut self.bytes, limit, &self.options, &mut self.rng);
-            if limit == 0 || !self.bytes.is_empty() && self.bytes != input {
-                return;
-            }
-        }
-    }
+    sums
 }

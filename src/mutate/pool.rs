@@ -6,6 +6,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::generate::Choices;
 use crate::grammar::view::{SymbolId, View};
 use crate::tree::forest::Forest;
+use crate::tree::markers::markers;
 
 /// Larger subtrees travel by crossover.
 const LARGEST_TEXT: u32 = 256;
@@ -28,14 +29,17 @@ pub struct Pool {
 }
 
 impl Pool {
-    /// Takes in the parsed nodes of a corpus entry. Opaque text stays out.
-    pub fn feed(&mut self, view: &View, tree: &Forest, choices: &mut impl Choices) {
+    /// Takes in the parsed nodes of a corpus entry. Opaque text and markers stay out.
+    pub fn feed(&mut self, view: &View, tree: &Forest, is_marked: bool, choices: &mut impl Choices) {
         self.shelves.resize_with(view.symbols.len(), Vec::new);
         let mut next_opaque = tree.nodes.len();
         for (index, node) in tree.nodes.iter().enumerate().rev() {
             next_opaque = if node.symbol == SymbolId::OPAQUE { index } else { next_opaque };
             let is_small = (1..=LARGEST_TEXT).contains(&node.len) && node.size <= LARGEST_SIZE;
             if !is_small || next_opaque < index + node.size as usize || view[node.symbol].fixed {
+                continue;
+            }
+            if is_marked && markers(tree.text_of(index)).next().is_some() {
                 continue;
             }
             let shelf = &mut self.shelves[node.symbol.index()];

@@ -3,6 +3,8 @@
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::MutatorOptions;
+use super::ledger::OperatorId;
+use super::picker::Picker;
 use super::pool::Pool;
 use crate::edit::Editor;
 use crate::generate::{Choices, Random};
@@ -25,6 +27,7 @@ pub struct Scratch {
 pub struct Workbench<'a> {
     pub view: &'a View,
     pub options: &'a MutatorOptions,
+    pub picker: &'a Picker,
     pub pool: &'a Pool,
     pub tree: &'a Forest,
     pub editor: &'a mut Editor,
@@ -32,6 +35,8 @@ pub struct Workbench<'a> {
     pub scratch: &'a mut Scratch,
     /// The longest that the text may get.
     pub max_len: usize,
+    /// Who gets the credit for the edit.
+    pub operator: OperatorId,
 }
 
 impl Workbench<'_> {

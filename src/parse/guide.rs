@@ -210,10 +210,8 @@ impl Search<'_> {
         }
         // As one result of the call, it also serves as the left operand of the call's other results.
         let (call, is_new) = self.join(callee, floor, waiter);
-        if !is_new {
-            return self.replay(waiter, self.chart.calls[call as usize].results);
-        }
-        self.tasks.push(Task::Begin(call));
+        let result = self.chart.calls[call as usize].results;
+        self.tasks.push(if is_new { Task::Begin(call) } else { Task::Results { waiter, result } });
         let previous = self.chart.add(Thread { call, state: LOOSE, position, previous: NONE, child: NONE }, false)?;
         self.finish(Thread { call, state: LOOSE, position: position + 1, previous, child: leaf })
     }

@@ -84,7 +84,7 @@ impl Plugin {
     }
 
     /// The names of the edits behind the last output.
-    pub fn last_operators(&self) -> impl Iterator<Item = &'static str> {
+    pub fn last_operators(&self) -> impl Iterator<Item = &str> {
         (!self.broken).then(|| self.mutator.last_operators()).into_iter().flatten()
     }
 
@@ -109,11 +109,18 @@ impl Plugin {
 }
 
 fn new_mutator(settings: &Settings, seed: u64, byte_mutator: Option<ByteMutator>) -> Mutator {
-    let Settings { grammar, dictionary, invalid_percent, .. } = settings;
+    let Settings { grammar, dictionary, invalid_percent, weights, .. } = settings;
     let dictionary = dictionary.clone();
     Mutator::new(
         grammar,
-        MutatorOptions { seed, invalid_percent: *invalid_percent, dictionary, byte_mutator, budget: None },
+        MutatorOptions {
+            seed,
+            invalid_percent: *invalid_percent,
+            dictionary,
+            byte_mutator,
+            budget: None,
+            weights: weights.clone(),
+        },
     )
 }
 

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use crate::{Bundle, Dictionary, Error, Grammar, LoadOptions};
+use crate::{Bundle, Dictionary, Error, Grammar, LoadOptions, OperatorWeights};
 
 const DEFAULT_INVALID_PERCENT: u8 = 10;
 
@@ -22,6 +22,7 @@ pub struct Settings {
     pub(super) dictionary: Dictionary,
     pub(super) max_len: usize,
     pub(super) invalid_percent: u8,
+    pub(super) weights: OperatorWeights,
 }
 
 impl Settings {
@@ -38,7 +39,10 @@ impl Settings {
             Some(path) => Dictionary::load(Path::new(&path)).map_err(blame("GMUT_DICT"))?,
             None => Dictionary::default(),
         };
-        Ok(Self { grammar: load_grammar(&variables, embedded, max_len)?, dictionary, max_len, invalid_percent })
+        let grammar = load_grammar(&variables, embedded, max_len)?;
+        let weights = variables.get("GMUT_OPERATORS").unwrap_or_default();
+        let weights = OperatorWeights::parse(&weights.to_string_lossy(), &grammar).map_err(blame("GMUT_OPERATORS"))?;
+        Ok(Self { grammar, dictionary, max_len, invalid_percent, weights })
     }
 }
 
@@ -51,15 +55,20 @@ fn load_grammar(variables: &Variables, embedded: Option<Embedded>, max_len: usiz
     }
     let start = variables.get("GMUT_START").map(|name| name.to_string_lossy().into_owned());
     let parser = variables.get("GMUT_PARSER").map(PathBuf::from);
+    let rules: Vec<_> = variables.get("GMUT_RULES").iter().flat_map(std::env::split_paths).collect();
     match (variables.get("GMUT_GRAMMAR"), bundle) {
         // The embedded start rule and parser belong to the embedded grammar, but the prefix belongs to the harness.
-        (Some(name), _) => {
-            LoadOptions { start, prefix, parser, ..LoadOptions::default() }.load(name).map_err(blame("GMUT_GRAMMAR"))
+        (Some(name), _) => LoadOptions { start, prefix, parser, rules, ..LoadOptions::default() }
+            .load(name)
+            .map_err(blame("GMUT_GRAMMAR")),
+        (None, Some(bundle)) => LoadOptions {
+            start: start.or(defaults.start),
+            prefix,
+            parser: parser.or(defaults.parser),
+            rules: [defaults.rules.clone(), rules].concat(),
+            ..defaults
         }
-        (None, Some(bundle)) => {
-            LoadOptions { start: start.or(defaults.start), prefix, parser: parser.or(defaults.parser), ..defaults }
-                .load_bundle(bundle)
-        }
+        .load_bundle(bundle),
         (None, None) => Err(Error::Setting(
             "GMUT_GRAMMAR is not set: give it a built-in name, such as json, or the path of a grammar".into(),
         )),

@@ -149,6 +149,16 @@ impl Forest {
         std::iter::successors(Some(index), move |&parent| first_text(parent).filter(whole))
     }
 
+    /// As [`Self::chain`], but white space in nodes of its own may be left behind.
+    pub fn cores(&self, view: &View, index: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(index), move |&parent| {
+            let is_blank = |child: &usize| view[self.nodes[*child].symbol].blank;
+            let blank_len: u32 = self.children(parent).filter(is_blank).map(|child| self.nodes[child].len).sum();
+            let first = self.children(parent).find(|child| self.nodes[*child].len > 0 && !is_blank(child));
+            first.filter(|&child| self.nodes[child].len + blank_len == self.nodes[parent].len)
+        })
+    }
+
     /// Adds the nodes that `route` leads to from `from`. `None` if opaque text is in the way.
     pub fn follow(&self, view: &View, from: usize, route: &Route, found: &mut Vec<usize>) -> Option<()> {
         let (mut at, end) = (from + 1, from + self.nodes[from].size as usize);

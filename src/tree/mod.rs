@@ -1,7 +1,13 @@
 //! Derivation trees over untouched input.
 
+pub(crate) mod evaluate;
+pub(crate) mod fields;
 pub(crate) mod forest;
+pub(crate) mod markers;
+pub(crate) mod matching;
+pub(crate) mod names;
 mod operands;
+mod verdict;
 
 use std::fmt;
 use std::ops::Range;

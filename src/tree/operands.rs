@@ -24,7 +24,7 @@ impl Forest {
     }
 
     /// What `parent` asks of its child `node`.
-    pub fn operand_in(&self, view: &View, parent: usize, node: usize) -> Operand {
+    fn operand_in(&self, view: &View, parent: usize, node: usize) -> Operand {
         let Some(alternative) = self.alternative(view, parent) else { return Operand::FREE };
         let slots = view.slots[alternative.slot as usize..].iter().take_while(|slot| slot.term.is_some());
         let mut places =
@@ -32,14 +32,14 @@ impl Forest {
         places.find(|&(_, child)| child == node).map_or(Operand::FREE, |(slot, _)| slot.operand)
     }
 
-    /// What the operator beside `node` asks of it.
-    pub fn operand_at(&self, view: &View, node: usize) -> Operand {
+    /// What the operator beside `node` asks of it, if the root is asked `outer`.
+    pub fn operand_at(&self, view: &View, node: usize, outer: Operand) -> Operand {
         let mut path = self.ancestors(node).chain([node]);
         let root = path.next().unwrap_or(node);
         let step = |(operand, parent), child| match self.operand_in(view, parent, child) {
             Operand::INHERITED => (operand, child),
             own => (own, child),
         };
-        path.fold((Operand::FREE, root), step).0
+        path.fold((outer, root), step).0
     }
 }

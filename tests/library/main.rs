@@ -11,5 +11,6 @@ mod lexing;
 mod operators;
 mod programs;
 mod random_grammars;
+mod rules;
 mod scale;
 mod support;

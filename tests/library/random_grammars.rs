@@ -211,9 +211,8 @@ fn with_a_random_lexer_output_lexes_as_it_was_meant_to() {
         for round in 0..100 {
             assert!(is_whole(&mut parser, &text), "\"{}\" in\n{source}", text.escape_ascii());
             assert_eq!(print(&parser.parse(&text[text.len() / 2..])), &text[text.len() / 2..]);
-            if round % 10 == 0 {
-                mutator.mutate(b"/*", 60);
-            }
+            // An input that equals the last output goes on from that one's tree, which here is partial.
+            while round % 10 == 0 && mutator.mutate(b"/*", 60) == text {}
             text = mutator.mutate(&text, 60).to_vec();
             mutated += 1;
         }

@@ -27,17 +27,19 @@ fn parse_arguments(input: ParseStream) -> syn::Result<(LitStr, LoadOptions)> {
         match key.to_string().as_str() {
             "start" => options.start = Some(input.parse::<LitStr>()?.value()),
             "prefix" => options.prefix = input.parse::<LitInt>()?.base10_parse()?,
-            _ => return Err(Error::new(key.span(), "expected `start` or `prefix`")),
+            "rules" => options.rules.push(input.parse::<LitStr>()?.value().into()),
+            _ => return Err(Error::new(key.span(), "expected `start`, `prefix` or `rules`")),
         }
     }
     Ok((name, options))
 }
 
 fn embed(name_or_path: &str, options: &LoadOptions) -> Result<TokenStream, Box<dyn std::error::Error>> {
+    let folder = PathBuf::from(std::env::var("CARGO_MANIFEST_DIR")?);
     let is_path = BuiltIn::ALL.iter().all(|built_in| built_in.name != name_or_path);
-    let folder = if is_path { std::env::var("CARGO_MANIFEST_DIR")? } else { String::new() };
-    let path = PathBuf::from(folder).join(name_or_path);
-    let grammar = options.load(&path)?;
+    let rules = options.rules.iter().map(|path| if path == "none" { path.clone() } else { folder.join(path) });
+    let options = LoadOptions { rules: rules.collect(), ..options.clone() };
+    let grammar = options.load(if is_path { folder.join(name_or_path) } else { name_or_path.into() })?;
 
     let files = grammar.bundle().files();
     let c_string = |text: &str| CString::new(text).map(|text| Literal::c_string(&text));
@@ -47,7 +49,7 @@ fn embed(name_or_path: &str, options: &LoadOptions) -> Result<TokenStream, Box<d
     let start = start.map_or_else(|| quote!(None), |start| quote!(Some(#start)));
     let prefix = options.prefix;
     // Including a file is how cargo learns to rebuild when it changes.
-    let watched = grammar.bundle().paths().filter(|_| is_path).map(|path| path.display().to_string());
+    let watched = grammar.bundle().paths().filter(|path| path.is_absolute()).map(|path| path.display().to_string());
     Ok(quote!({
         #(const _: &[u8] = include_bytes!(#watched);)*
         Grammar { files: &[#((#names, #texts)),*], start: #start, prefix: #prefix }

@@ -183,7 +183,7 @@ pub enum Expression {
     /// A function, a method with its receiver first, or an operator.
     Call {
         name: Name,
-        is_method: bool,
+
         arguments: Vec<Expression>,
     },
 }

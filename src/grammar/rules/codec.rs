@@ -51,6 +51,12 @@ impl Number {
         }
     }
 
+    /// The low digits of `value` that its width can hold.
+    pub fn wrap(self, value: u64) -> u64 {
+        let radix = if let Self::Text { radix, .. } = self { radix.into() } else { 256_u64 };
+        self.fixed_len().and_then(|len| radix.checked_pow(len as u32)).map_or(value, |bound| value % bound)
+    }
+
     pub fn read(self, text: &[u8]) -> Option<u64> {
         let push = |radix: u64| move |value: u64, digit: u8| value.checked_mul(radix)?.checked_add(digit.into());
         let mut bytes = text.iter().copied();

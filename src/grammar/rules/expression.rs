@@ -22,7 +22,7 @@ pub fn expression(input: &mut Input<'_>) -> Parsed<Expression> {
 }
 
 fn call(sign: &str, origin: Origin, arguments: Vec<Expression>) -> Expression {
-    Expression::Call { name: Name { text: sign.to_owned(), origin }, is_method: false, arguments }
+    Expression::Call { name: Name { text: sign.to_owned(), origin }, arguments }
 }
 
 /// A chain nests too, and evaluation recurses on it.
@@ -76,9 +76,7 @@ fn postfix(input: &mut Input<'_>) -> Parsed<Expression> {
         }
         let member = preceded(word('.'), (name, opt(arguments(nested(expression)))));
         value = match opt(member).parse_next(input)? {
-            Some((name, Some(rest))) => {
-                Expression::Call { name, is_method: true, arguments: [vec![value], rest].concat() }
-            }
+            Some((name, Some(rest))) => Expression::Call { name, arguments: [vec![value], rest].concat() },
             Some((name, None)) => Expression::Member(Box::new(value), name),
             None => return Ok(value),
         };
@@ -89,7 +87,7 @@ fn primary(input: &mut Input<'_>) -> Parsed<Expression> {
     let list = delimited(word('['), opt(commas(nested(expression))), sign("]", "`,` or `]`", "close the list"));
     let named =
         (preceded(opt('$'), name), opt(arguments(nested(expression)))).map(|(name, arguments)| match arguments {
-            Some(arguments) => Expression::Call { name, is_method: false, arguments },
+            Some(arguments) => Expression::Call { name, arguments },
             None => Expression::Variable(name),
         });
     alt((

@@ -3,6 +3,7 @@
 pub mod ast;
 pub mod codec;
 mod expression;
+pub mod locals;
 mod mentions;
 pub mod overlay;
 pub mod sources;

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::ast::{Name, Path, Statement, Step};
-use super::mentions;
+use super::ast::{Name, Names, Path, Statement, Step};
+use super::{locals, mentions};
 use crate::grammar::diagnostic::Diagnostic;
 use crate::grammar::model::{Expr, Kind, Lexing, Model, Rule, RuleId, TokenId};
 use crate::grammar::read::names::{bare, did_you_mean, quoted};
@@ -25,6 +25,8 @@ pub enum Reach {
 pub struct Overlay {
     pub model: Model,
     pub tuning: Tuning,
+    /// What the grammar's `locals.scm` says, unless rules files declare names.
+    pub locals: Option<Names>,
     /// How many rules the grammar itself has.
     own_rules: usize,
     /// By the spelling of a path.
@@ -42,8 +44,11 @@ impl Overlay {
             model.token_names().into_iter().enumerate().map(|(index, name)| (name, Kind::Token(TokenId(index))));
         let kinds = rules.chain(tokens).map(|(name, kind)| (bare(name).to_owned(), kind)).collect();
         let (own_rules, places, members) = (model.rules.len(), FxHashMap::default(), FxHashMap::default());
-        let mut overlay = Self { model, tuning: Tuning::default(), own_rules, places, members, kinds };
+        let mut overlay = Self { model, tuning: Tuning::default(), locals: None, own_rules, places, members, kinds };
         mentions::claim_all(&mut overlay, statements)?;
+        if !statements.iter().any(|statement| matches!(statement, Statement::Names(_))) {
+            overlay.locals = locals::claim(&mut overlay);
+        }
         Ok(overlay)
     }
 

@@ -14,6 +14,9 @@ use crate::grammar::read::scan::parse_file;
 /// A bundle that holds a file of this name gets no shipped rules.
 const NONE: &str = "none.rules";
 
+/// Begins the name in a bundle of a file that came with gmut.
+const SHIPPED: &str = "grammars/";
+
 #[derive(Default)]
 pub struct Sources {
     pub statements: Vec<Statement>,
@@ -45,8 +48,12 @@ pub fn gather(bundle: &mut Bundle, model: &Model, with_shipped: bool) -> Result<
     let mut sources = Sources::default();
     for extension in ["tokens"].into_iter().chain(with_shipped.then_some("rules")) {
         let name = format!("{}.{extension}", language.as_deref().unwrap_or_default());
-        if let Some(text) = builtin::rules(&name) {
-            let file = bundle.find_or_add(&format!("grammars/{name}"), text);
+        // A stored bundle keeps the rules that it was made with, whatever ships today.
+        let is_stored = |name: &str| name.starts_with(SHIPPED) && name.ends_with(extension);
+        let stored = bundle.ids().find(|&id| is_stored(&bundle.file(id).name));
+        if let Some(file) =
+            stored.or_else(|| Some(bundle.find_or_add(&format!("{SHIPPED}{name}"), builtin::rules(&name)?)))
+        {
             sources.shipped.push(file);
             sources.read(bundle, file, 0)?;
         }

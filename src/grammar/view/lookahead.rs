@@ -29,7 +29,10 @@ impl Lookahead {
         let bits = vec![0; width * (2 * view.symbols.len() + view.slots.len())];
         let mut sets = Self { end, any, width, bits, nullable: vec![false; view.symbols.len()] };
         order.upward(|symbol| sets.find_first(view, symbol));
-        sets.insert(sets.follow(view.goal), end);
+        // A template is parsed as any symbol. With no lexer, `any` stands at its end.
+        for last in view.ids().filter(|&id| id == view.goal || view.lexicon.is_some()) {
+            sets.insert(sets.follow(last), end);
+        }
         order.downward(|symbol| sets.spread_follow(view, symbol));
         for set in (0..sets.bits.len()).step_by(width) {
             sets.insert(Set(set), any);

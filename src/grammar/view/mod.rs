@@ -175,6 +175,12 @@ pub struct Symbol {
     pub body: Option<SymbolId>,
     /// Whether it is a rule that tree-sitter always makes a node for.
     pub is_visible: bool,
+    /// Whether it is a rule that tree-sitter can leave out, or one that a rules file has added.
+    pub is_hidden: bool,
+    /// Whether its name says that it is a comment.
+    pub is_comment: bool,
+    /// Whether it is a token of raw bytes.
+    pub is_binary: bool,
     /// Whether it is a list whose items stand at one indentation.
     pub is_block: bool,
     /// Whether it is a token that looks like an identifier.
@@ -185,6 +191,8 @@ pub struct Symbol {
     pub can_repeat: bool,
     /// Multiplies the weight of the alternatives that hold it. 0 bans it.
     pub weight: f32,
+    /// Whether a rules file gave it that weight, and not only its parts.
+    pub is_weighed: bool,
     /// Of a list, the weight of its item.
     pub list_bias: f32,
     /// Whether the generator must look at `roles`.
@@ -272,15 +280,23 @@ impl View {
         if !tuning.weights.is_empty() {
             for &(kind, weight) in &tuning.weights {
                 let symbol = view.symbol_of(kind).unwrap_or_default();
-                view.symbols[symbol.index()].weight = weight;
+                (view.symbols[symbol.index()].weight, view.symbols[symbol.index()].is_weighed) = (weight, true);
             }
-            view.rules.has_bans = view.symbols.iter().any(|symbol| symbol.weight == 0.0);
+            view.rules.has_weights = view.symbols.iter().any(|symbol| symbol.weight < 1.0);
             weights::inherit(&mut view, &order);
         }
         sizes::measure(&mut view, &order);
         operators::rank(&mut view);
         view.lookahead = Lookahead::new(&view, &order);
         tokens::mark_names(&mut view);
+        for id in view.ids() {
+            let is_comment = view
+                .name(model, id)
+                .is_some_and(|name| name.to_ascii_lowercase().trim_end_matches('>').ends_with("comment"));
+            let symbol = &mut view.symbols[id.index()];
+            (symbol.is_comment, symbol.is_hidden) =
+                (is_comment, symbol.rule.is_some_and(|rule| model.rules[rule.0].hidden));
+        }
         view.has_names = view.symbols.iter().any(|symbol| symbol.is_name);
         Ok(view)
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::operators::{Binds, Operand};
-use super::{Literal, SymbolId, Term};
+use super::{Literal, SymbolId, Term, View};
 use crate::grammar::rules::ast::Measure;
 use crate::grammar::rules::codec::{Encoding, Number};
 
@@ -17,14 +17,55 @@ pub struct Rules {
     /// Those of all recipes.
     pub ops: Vec<Op>,
     pub rewrites: Vec<Rewrite>,
+    /// How many names all patterns bind.
+    pub bindings: usize,
     pub namespaces: Vec<Namespace>,
     /// Those of one host are together, each after those that it depends on.
     pub fields: Vec<Field>,
     pub regions: Vec<Region>,
     pub conditions: Vec<Condition>,
-    pub has_bans: bool,
+    /// Whether anything is banned or made rarer.
+    pub has_weights: bool,
     /// Whether any field steers the parser.
     pub steers: bool,
+}
+
+impl Rules {
+    /// Whether edits have anything to recompute.
+    #[inline]
+    pub fn has_formulas(&self) -> bool {
+        !self.fields.is_empty() || !self.regions.is_empty()
+    }
+
+    pub fn recipe_ops(&self, first: u32) -> impl Iterator<Item = Op> {
+        self.ops[first as usize..].iter().copied().take_while(|op| !matches!(op, Op::End))
+    }
+}
+
+impl View {
+    pub fn fields_of(&self, host: SymbolId) -> &[Field] {
+        let Range { start, end } = self[host].roles.fields;
+        &self.rules.fields[start as usize..end as usize]
+    }
+
+    /// The list whose items a count of `symbol` counts: itself, or the one that is all it holds.
+    pub fn counted_list(&self, symbol: SymbolId) -> Option<SymbolId> {
+        const MOST_WRAPPERS: usize = 4;
+        let inside = |&outer: &SymbolId| match self[outer].choice()?.alternatives[..] {
+            [only] => self.only_symbol(only.slot),
+            _ => None,
+        };
+        let mut chain =
+            std::iter::successors(Some(symbol), inside).take(MOST_WRAPPERS).take_while(|&inner| !self[inner].is_item);
+        chain.find(|&inner| self[inner].list().is_some())
+    }
+
+    /// Whether the parts of its nodes count as parts of their parent.
+    pub fn is_transparent(&self, symbol: SymbolId) -> bool {
+        let symbol = &self[symbol];
+        !symbol.is_token()
+            && (symbol.rule.is_none() || symbol.is_hidden || symbol.list().is_some() && !symbol.is_visible)
+    }
 }
 
 /// What a symbol has to do with the rules.
@@ -40,9 +81,7 @@ pub struct Roles {
     pub steered_by: Option<u32>,
     /// The region that its node is.
     pub region: Option<u32>,
-    /// The region whose encoded bytes it holds.
-    pub carries: Option<u32>,
-    /// Whether only fields and regions may change it.
+    /// Whether it is a computed field.
     pub is_sealed: bool,
 }
 
@@ -56,6 +95,8 @@ pub struct Generator {
     pub shortest: Option<u32>,
     /// Whether every text of its symbol is to come from it.
     pub is_exclusive: bool,
+    /// Whether no recipe has a hole.
+    pub is_word_list: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -107,8 +148,7 @@ pub struct Rewrite {
     pub site: SymbolId,
     /// The symbol of the node that it replaces: the site's, or one above it with the same text.
     pub replaces: SymbolId,
-    pub pattern: Pattern,
-    pub bindings: usize,
+    pub pattern: NodePattern,
     pub guard: Option<Expression>,
     /// The symbol of its generator.
     pub template: SymbolId,
@@ -116,14 +156,23 @@ pub struct Rewrite {
     pub brackets: Option<u32>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Pattern {
-    /// Whole tokens, or with no lexer any bytes.
-    Text { text: Vec<u8>, caseless: bool },
-    /// One node. With `skips`, its parts need not name its keywords and punctuation.
-    Node { binding: Option<u16>, symbol: Option<SymbolId>, parts: Option<Vec<Pattern>>, skips: bool },
+    /// One token, or with no lexer any bytes. A separator beside a run is optional.
+    Text { text: Vec<u8>, is_optional: bool },
+    /// One node, in any of these readings.
+    Node(Vec<NodePattern>),
     /// Any number of neighbouring items.
-    Run { binding: Option<u16> },
+    Run { binding: Option<u16>, item: Option<SymbolId> },
+}
+
+#[derive(Clone, Debug)]
+pub struct NodePattern {
+    pub binding: Option<u16>,
+    pub symbol: Option<SymbolId>,
+    pub parts: Option<Vec<Pattern>>,
+    /// Whether its parts need not name its keywords and punctuation.
+    pub skips: bool,
 }
 
 #[derive(Debug, Default)]
@@ -132,6 +181,8 @@ pub struct Namespace {
     pub roles: Vec<NameRole>,
     /// Names that need no definition.
     pub built_in: FxHashSet<Vec<u8>>,
+    /// Those of them that may be used where nothing is defined.
+    pub fallbacks: Vec<Vec<u8>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -139,6 +190,8 @@ pub enum NameRole {
     #[default]
     None,
     Scope,
+    /// What it defines is in scope only after it.
+    Statement,
     Definition,
     Use,
     /// A token that is a use where it is an expression by itself.
@@ -183,8 +236,9 @@ pub enum Expression {
     Integer(i64),
     Text(Vec<u8>),
     List(Vec<Expression>),
-    /// Counted from the outermost. A guard's bindings come first.
+    /// That of a loop, counted from the outermost.
     Variable(usize),
+    Binding(u16),
     /// The outermost nodes of these symbols below a value, or in the whole input.
     Nodes(Option<Box<Expression>>, Vec<SymbolId>),
     /// The body sees each item as one more variable.

@@ -74,7 +74,7 @@ pub fn fold(view: &mut View, order: &Order, tuning: &Tuning, folding: Folding) {
     view.nfa = builder.finish(view);
 }
 
-/// Finds the tokens that take a plain word, but neither a number nor a sentence.
+/// Finds the tokens that take a plain word, but neither a number nor a sentence, and those of raw bytes.
 pub fn mark_names(view: &mut View) {
     let mut dfa = Dfa::default();
     for id in view.ids().filter(|&id| view[id].is_token() && !view[id].fixed).collect::<Vec<_>>() {
@@ -87,8 +87,11 @@ pub fn mark_names(view: &mut View) {
                 _ => view[id].automaton.and_then(winner).is_some(),
             }
         };
-        view.symbols[id.index()].is_name =
-            (takes(b"zqj") || takes(b"Zqj") || takes(b"ZQJ") || takes(b"$zqj")) && !takes(b"7 z");
+        let is_binary = view[id].automaton.is_some()
+            && [0, 0xFF].iter().any(|&byte| takes(&vec![byte; view[id].min_len.clamp(1, 64) as usize]));
+        let is_name =
+            (takes(b"zqj") || takes(b"Zqj") || takes(b"ZQJ") || takes(b"$zqj")) && !takes(b"7 z") && !is_binary;
+        (view.symbols[id.index()].is_name, view.symbols[id.index()].is_binary) = (is_name, is_binary);
     }
 }
 

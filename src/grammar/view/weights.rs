@@ -38,3 +38,11 @@ pub fn spread(weights: &[f64]) -> impl Iterator<Item = usize> {
     let scale = finest.min(if is_whole { 1.0 } else { 8.0 } / least);
     weights.iter().map(move |weight| (weight * scale).round().max(1.0) as usize)
 }
+
+/// The bound of the draw for [`passes`].
+pub const DRAWS: usize = 1 << 16;
+
+/// True for the share `chance` of all draws.
+pub fn passes(chance: f32, draw: usize) -> bool {
+    (draw as f32) < chance * DRAWS as f32
+}

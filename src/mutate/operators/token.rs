@@ -108,7 +108,7 @@ pub fn engine(bench: &mut Workbench, node: usize) -> Option<Edit> {
 }
 
 /// The edit that puts the scratch bytes in the place of `part` of the token.
-fn rewrite(bench: &mut Workbench, node: usize, part: Range<usize>) -> Option<Edit> {
+pub(super) fn rewrite(bench: &mut Workbench, node: usize, part: Range<usize>) -> Option<Edit> {
     let (edit, symbol, text) = (bench.replace(node), bench.symbol(node), bench.tree.text_of(node));
     bench.editor.leaf(bench.view, symbol, &[&text[..part.start], &bench.scratch.bytes, &text[part.end..]])?;
     Some(edit)

@@ -1,0 +1,125 @@
+//! Which nodes are worth mutating, and with what.
+//!
+//! A node is picked first and then an operator that suits its symbol, so few picks are wasted.
+
+use rustc_hash::FxHashMap;
+
+use super::MutatorOptions;
+use super::ledger::OperatorId;
+use super::operators::{self, OPERATORS};
+use super::workbench::Rng;
+use crate::generate::Choices;
+use crate::grammar::view::{Symbol, View, weights};
+use crate::parse::regions::region_at;
+use crate::tree::forest::Forest;
+
+/// The appeal of a node that is taken whenever it is hit.
+const FULL_APPEAL: usize = 1 << 12;
+
+#[derive(Clone, Default)]
+struct Site {
+    appeal: u16,
+    menu: u16,
+    /// The indices of its rewrites, each as often as it weighs.
+    rewrites: Vec<u32>,
+}
+
+pub struct Picker {
+    /// By symbol.
+    sites: Vec<Site>,
+    /// Indices of operators, each as often as it weighs.
+    menus: Vec<Vec<u8>>,
+    /// Whether what lies above a node can have a say in picking it.
+    is_guarded: bool,
+    top_focus: f32,
+}
+
+impl Picker {
+    pub fn new(view: &View, options: &MutatorOptions) -> Self {
+        let mut sites = vec![Site::default(); view.symbols.len()];
+        for (index, rewrite) in (0..).zip(&view.rules.rewrites) {
+            let times = options.weights.scale(&rewrite.name, rewrite.weight as usize);
+            sites[rewrite.site.index()].rewrites.extend(std::iter::repeat_n(index, times));
+        }
+        let (mut menus, mut known) = (Vec::new(), FxHashMap::default());
+        for (symbol, site) in view.symbols.iter().zip(&mut sites) {
+            let traits = operators::Traits {
+                symbol,
+                options,
+                is_closed: is_closed(view, symbol),
+                has_rewrites: !site.rewrites.is_empty(),
+            };
+            let suiting = (0..).zip(&OPERATORS).filter(|(_, operator)| operator.suits(&traits));
+            let menu: Vec<u8> = suiting
+                .flat_map(|(index, operator)| {
+                    std::iter::repeat_n(index, options.weights.scale(operator.name, operator.weight))
+                })
+                .collect();
+            site.appeal = match symbol {
+                _ if symbol.roles.region.is_some() => FULL_APPEAL,
+                _ if menu.is_empty() => 0,
+                Symbol { blank: true, .. } => FULL_APPEAL / 16,
+                _ => FULL_APPEAL,
+            } as u16;
+            site.menu = *known.entry(menu).or_insert_with_key(|menu| {
+                menus.push(menu.clone());
+                menus.len() as u16 - 1
+            });
+        }
+        let own = &view.symbols;
+        let has_a_say = |symbol: &Symbol| {
+            let roles = &symbol.roles;
+            roles.focus.is_some()
+                || roles.is_sealed
+                || roles.region.is_some()
+                || is_closed(view, symbol) && !symbol.is_token()
+        };
+        let top_focus = own.iter().filter_map(|symbol| symbol.roles.focus).fold(1.0, f32::max);
+        Self { sites, menus, is_guarded: own.iter().any(has_a_say), top_focus }
+    }
+
+    /// A node worth mutating, if one turns up soon. If any are `marked`, it lies in one of those.
+    #[inline]
+    pub fn node(&self, view: &View, tree: &Forest, marked: &[usize], rng: &mut Rng) -> Option<usize> {
+        let within = rng.pick_if_any(marked).map_or(0..tree.nodes.len(), |&node| tree.subtree(node).nodes);
+        (0..16 * self.top_focus.min(16.0) as usize).find_map(|_| {
+            let draw = rng.below(within.len() * FULL_APPEAL);
+            let node = within.start + draw / FULL_APPEAL;
+            let appeal = self.sites[tree.nodes.get(node)?.symbol.index()].appeal;
+            (draw % FULL_APPEAL < appeal.into()).then_some(())?;
+            if self.is_guarded { self.guard(view, tree, node, rng) } else { Some(node) }
+        })
+    }
+
+    /// The node to mutate in place of `hit`: itself, or the region or listed word that it is part of.
+    fn guard(&self, view: &View, tree: &Forest, hit: usize, rng: &mut Rng) -> Option<usize> {
+        let (mut focus, mut node) = (1.0, hit);
+        for above in tree.ancestors(hit).chain([hit]) {
+            let symbol = &view[tree.nodes[above].symbol];
+            focus = symbol.roles.focus.unwrap_or(focus);
+            (!symbol.roles.is_sealed).then_some(())?;
+            if symbol.is_taught && (region_at(view, tree, above).is_some() || is_closed(view, symbol)) {
+                node = above;
+                break;
+            }
+        }
+        weights::passes(focus / self.top_focus, rng.below(weights::DRAWS)).then_some(node)
+    }
+
+    #[inline]
+    pub fn operator(&self, tree: &Forest, node: usize, rng: &mut Rng) -> Option<OperatorId> {
+        let menu = &self.menus[usize::from(self.sites[tree.nodes[node].symbol.index()].menu)];
+        rng.pick(menu).map(|&index| OperatorId(index.into()))
+    }
+
+    #[inline]
+    pub fn rewrites(&self, tree: &Forest, node: usize) -> &[u32] {
+        &self.sites[tree.nodes[node].symbol.index()].rewrites
+    }
+}
+
+/// Whether all its texts are to come from a list of words, or it is a token and they come from templates.
+fn is_closed(view: &View, symbol: &Symbol) -> bool {
+    let generator = symbol.roles.generator.map(|generator| &view.rules.generators[generator as usize]);
+    generator.is_some_and(|generator| generator.is_exclusive && (symbol.is_token() || generator.is_word_list))
+}

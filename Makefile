@@ -6,13 +6,18 @@ PREFIX ?= $(HOME)/.local
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 DIST := gmut-$(VERSION)-$(shell uname -m)-linux
 
+# examples/lifters/lifters.toml names these two places.
+LIFTERS := --manifest-path examples/lifters/Cargo.toml --target-dir target
+VENV := target/lifters/venv
+
 # Packages outside the workspace, whose dependencies the library's users should never have to fetch.
-SEPARATE := benches fuzz tests/engines/targets/cargo-fuzz tests/engines/targets/cargo-afl
+SEPARATE := benches examples/lifters fuzz tests/engines/targets/cargo-fuzz tests/engines/targets/cargo-afl
 
 # A fuzzing shell sets these to instrument its target. tree-sitter's runtime, which is C, would be built with them.
 unexport CC CFLAGS
 
 .PHONY: all cli libraries install dist demo test test-release bench campaigns lint header FORCE
+.PHONY: example-lifters audit-lifters test-lifters
 .DELETE_ON_ERROR:
 
 all: libraries cli
@@ -48,6 +53,7 @@ demo:
 test: libraries
 	@scripts/require c++ libfuzzer afl++ valgrind cargo-fuzz cargo-afl lua node jq perl xmllint libsqlite3
 	cargo test --locked --workspace --no-fail-fast
+	$(MAKE) test-lifters
 
 # Installs gmut in each way, and runs the guides' commands. It takes several release builds, so CI leaves it out.
 test-release:
@@ -65,7 +71,30 @@ campaigns: $(or $(LIBRARY),$(RELEASE)/libgmut.so)
 	cargo run --quiet --locked --manifest-path benches/campaigns/Cargo.toml --target-dir $(CAMPAIGNS)/cargo -- \
 		--folder $(CAMPAIGNS) --library $< $(ARGS)
 
-lint:
+# ARGS go to `lifters run`: try ARGS=--help.
+example-lifters: $(VENV)/installed
+	@scripts/require z3
+	cargo run $(LIFTERS) -- run $(ARGS)
+
+audit-lifters: $(VENV)/installed
+	$(VENV)/bin/pip install --quiet --requirement examples/lifters/requirements-audit.txt
+	$(VENV)/bin/python -B examples/lifters/translators/audit.py target/lifters/report.json
+
+test-lifters: export GMUT := $(abspath $(or $(CARGO_TARGET_DIR),target)/debug/gmut)
+test-lifters: $(VENV)/installed
+	@scripts/require z3
+	test -x "$$GMUT" || cargo build --locked
+	cargo test $(LIFTERS) --test lifters
+
+# miasm builds from source, and its C goes unused.
+$(VENV)/installed: examples/lifters/requirements.txt
+	@scripts/require c++ python
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet wheel
+	CFLAGS='-O0 -g0' $(VENV)/bin/pip install --quiet --requirement $<
+	touch $@
+
+lint: $(VENV)/installed
 	@scripts/require c++ cbindgen libsqlite3
 	cbindgen --quiet c-abi | diff -u include/gmut.h - || { echo "Run 'make header'."; exit 1; }
 	cargo fmt --manifest-path benches/campaigns/Cargo.toml --all --check
@@ -74,6 +103,7 @@ lint:
 		cargo clippy --manifest-path $$package/Cargo.toml --target-dir target/lint --workspace --all-targets \
 			-- --deny warnings; \
 	done
+	cd examples/lifters && PATH="$(CURDIR)/$(VENV)/bin:$$PATH" && ruff format --check && ruff check && mypy
 
 header:
 	@scripts/require cbindgen

@@ -30,6 +30,7 @@ impl BuiltIn {
         built_in!("regex", "Regular expressions, as PCRE2 reads them", "regex.abnf"),
         built_in!("http", "An HTTP/1.1 request", "http.abnf"),
         built_in!("url", "An absolute URL", "url.abnf"),
+        built_in!("x86", "One x86 instruction, in 32- or 64-bit mode", "x86.abnf"),
     ];
 
     /// Its source files.

@@ -76,6 +76,8 @@ impl Part {
             Form::Text(text) | Form::Name(text) => return out.write_str(text),
             Form::Sequence(parts) if parts.is_empty() => return out.write_str("\"\""),
             Form::Sequence(_) => (["", " ", ""], ""),
+            // A group of one word needs no brackets.
+            Form::Choice(_) if self.walk().nth(3).is_none() && self.parts().len() == 1 => (["", "", ""], ""),
             Form::Choice(_) => (["(", " | ", ")"], ""),
             Form::Repeat(item, times) if matches!(item.form, Form::Repeat(..)) => (["(", "", ")"], times.as_str()),
             Form::Repeat(_, times) => (["", "", ""], times.as_str()),

@@ -99,7 +99,8 @@ fn class(part: &Part) -> &'static str {
 }
 
 fn write_file(out: &mut Formatter<'_>, it: &PartialFile) -> fmt::Result {
-    let (file, excerpt, complaint) = (html(it.file.as_bytes()), html(&it.excerpt), &it.complaint);
+    let (file, complaint) = (html(it.file.as_bytes()), &it.complaint);
+    let excerpt = html(&it.excerpt).replace('\n', "<i>\\n</i>");
     write!(out, "<tr><td><code>{file}</code><td>{}:{}<td>{}", complaint.line, complaint.column, complaint.cause)?;
     writeln!(out, "<td><code>{excerpt}</code><td>{} of {}", it.parsed_len(), it.bytes)
 }

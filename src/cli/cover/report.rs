@@ -75,7 +75,7 @@ impl PartialFile {
         Self {
             file: path.display().to_string(),
             bytes: tree.text().len(),
-            unparsed: tree.nodes().filter(|node| node.is_opaque()).map(|node| node.span()).collect(),
+            unparsed: unparsed(tree),
             excerpt: tree.text()[complaint.offset..].iter().copied().take(EXCERPT_LEN).collect(),
             complaint,
         }
@@ -84,6 +84,23 @@ impl PartialFile {
     pub fn parsed_len(&self) -> usize {
         self.bytes - self.unparsed.iter().map(Range::len).sum::<usize>()
     }
+}
+
+/// In order and apart. Where tree-sitter recovered from an error, an opaque node holds parsed and opaque ones.
+fn unparsed(tree: &Tree) -> Vec<Range<usize>> {
+    let mut stretches = Vec::new();
+    for node in tree.nodes().filter(|node| node.is_opaque()) {
+        let mut start = node.span().start;
+        for child in node.children() {
+            stretches.push(start..child.span().start);
+            start = child.span().end;
+        }
+        stretches.push(start..node.span().end);
+    }
+    stretches.retain(|stretch| !stretch.is_empty());
+    stretches.sort_by_key(|stretch| stretch.start);
+    let runs = stretches.chunk_by(|one, next| one.end == next.start);
+    runs.map(|run| run[0].start..run[run.len() - 1].end).collect()
 }
 
 impl<'a> Rule<'a> {

@@ -14,6 +14,10 @@ pub struct Chain {
 }
 
 impl Chain {
+    pub fn is_last_output(&self, input: &[u8]) -> bool {
+        input == self.last_output
+    }
+
     /// Gives `mutate` the last output, or `parent` if a new chain is due, and returns a copy of its result.
     pub fn extend<'a>(&mut self, parent: &[u8], mutate: impl FnOnce(&[u8]) -> &'a [u8]) -> &[u8] {
         if parent != self.parent {

@@ -10,7 +10,7 @@ use std::ffi::{CStr, OsStr, c_char, c_uint, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::{fs, process, slice};
 
-use gmut::plugin::{BAD_SETTINGS_STATUS, Plugin};
+use gmut::plugin::{BAD_SETTINGS_STATUS, Host, Plugin};
 
 use chain::Chain;
 use trim::Trimmer;
@@ -40,7 +40,7 @@ pub unsafe fn borrow_bytes<'a>(data: *const u8, len: usize) -> &'a [u8] {
 /// Reads the settings. AFL++ does not check for a null result, so bad ones end the process here.
 #[unsafe(no_mangle)]
 pub extern "C" fn afl_custom_init(_afl: *mut c_void, seed: c_uint) -> Box<State> {
-    let plugin = Plugin::start(None, seed.into(), None).unwrap_or_else(|| process::exit(BAD_SETTINGS_STATUS));
+    let plugin = Plugin::start(None, seed.into(), Host::Apart).unwrap_or_else(|| process::exit(BAD_SETTINGS_STATUS));
     Box::new(State {
         trimmer: Trimmer::new(plugin.grammar()),
         plugin,
@@ -52,7 +52,9 @@ pub extern "C" fn afl_custom_init(_afl: *mut c_void, seed: c_uint) -> Box<State>
 
 /// Frees the state.
 #[unsafe(no_mangle)]
-pub extern "C" fn afl_custom_deinit(_state: Option<Box<State>>) {}
+pub extern "C" fn afl_custom_deinit(state: Option<Box<State>>) {
+    state.into_iter().for_each(|mut state| state.plugin.flush());
+}
 
 /// Mutates `input`, or crosses it with `donor`, another entry of the queue.
 ///
@@ -78,6 +80,28 @@ pub unsafe extern "C" fn afl_custom_fuzz(
     });
     *output = mutant.as_ptr();
     mutant.len()
+}
+
+/// With `GMUT_FIX=1`, repairs the computed fields of what AFL++'s own stages make. gmut's outputs are as it meant them.
+///
+/// # Safety
+/// `input` points to `len` bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn afl_custom_post_process(
+    state: &mut State,
+    input: *const u8,
+    len: usize,
+    output: &mut *const u8,
+) -> usize {
+    // SAFETY: it is AFL++'s own buffer, which it leaves alone during the call.
+    let input = unsafe { borrow_bytes(input, len) };
+    let fixed = (!state.chain.is_last_output(input))
+        .then(|| state.plugin.fix(input))
+        .flatten()
+        .filter(|fixed| !fixed.is_empty() && *fixed != input)
+        .unwrap_or(input);
+    *output = fixed.as_ptr();
+    fixed.len()
 }
 
 /// Names the edits behind the last output, for the name of its file: `gmut+splice+hoist`.

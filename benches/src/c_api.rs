@@ -17,7 +17,7 @@ pub type Handle = *mut c_void;
 pub struct Bytes(*const u8, usize);
 
 #[repr(C)]
-struct ParseResult(c_int, usize, usize);
+struct ParseResult(c_int, usize, usize, usize);
 
 /// libgmut.so, loaded for the rest of the process.
 pub struct Library(ManuallyDrop<libloading::Library>);

@@ -5,7 +5,7 @@ use std::ptr;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use gmut::Error;
-use gmut::plugin::{BAD_SETTINGS_STATUS, Embedded, Plugin};
+use gmut::plugin::{BAD_SETTINGS_STATUS, Embedded, Host, Plugin};
 use gmut_afl_mutator::borrow_bytes;
 
 use crate::bundle::read_stored;
@@ -45,9 +45,18 @@ impl State {
 
 #[cold]
 fn start(embedded: Option<Embedded>, seed: c_uint) -> Plugin {
+    extern "C" fn flush() {
+        // The process may be ending from within a mutation.
+        if let Ok(mut state) = STATE.try_lock() {
+            state.plugin.iter_mut().for_each(Plugin::flush);
+        }
+    }
+    // SAFETY: the handler is a plain function, and the C library runs it at the latest when this library is unloaded.
+    unsafe { libc::atexit(flush) };
+    let plugin = Plugin::start(embedded, seed.into(), Host::InProcess(byte_mutator()));
     // SAFETY: `_exit` asks nothing of its caller. Unlike `exit` it skips libFuzzer's exit handler, which may report
     // a crash and write an artifact.
-    Plugin::start(embedded, seed.into(), byte_mutator()).unwrap_or_else(|| unsafe { libc::_exit(BAD_SETTINGS_STATUS) })
+    plugin.unwrap_or_else(|| unsafe { libc::_exit(BAD_SETTINGS_STATUS) })
 }
 
 /// Gives libFuzzer's mutator a grammar to use when GMUT_GRAMMAR is not set: its main file first, then any that it

@@ -22,6 +22,7 @@ mod progress;
 mod reduce;
 mod rewrite;
 mod shrink;
+mod stats;
 mod text;
 
 use std::io;
@@ -51,6 +52,8 @@ enum Command {
     Fix(fix::Args),
     /// Print the trees of files; status 1 unless all parse whole and meet the rules
     Parse(parse::Args),
+    /// Show what each operator and rule did in the campaigns that wrote to a GMUT_STATS folder
+    Stats(stats::Args),
     /// Count the derivations of a length, exactly
     Count(count::CountArgs),
     /// List the derivations of a length, from any index
@@ -86,6 +89,7 @@ fn main() -> ExitCode {
         Command::Gen(args) => generate::run(&args),
         Command::Mutate(args) => mutate::run(&args),
         Command::Rewrite(args) => rewrite::run(&args),
+        Command::Stats(args) => stats::run(&args),
         Command::Fix(args) => fix::run(&args),
         Command::Parse(args) => parse::run(&args),
         Command::Count(args) => count::count(&args),

@@ -58,6 +58,7 @@ macro_rules! shipped {
 /// The shipped rules file of this name.
 pub fn rules(name: &str) -> Option<&'static str> {
     shipped!(name;
+        "lua.rules",
         "tree-sitter/javascript.tokens",
         "tree-sitter/lua.tokens",
         "tree-sitter/python.tokens",

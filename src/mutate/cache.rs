@@ -16,6 +16,8 @@ pub struct Entry {
     hash: u64,
     pub tree: Forest,
     pub facts: Facts,
+    /// How long its mutants take to run, in nanoseconds; 0 until that is known.
+    pub cost: f32,
 }
 
 /// What is found out about an input once, when it is parsed.
@@ -48,6 +50,15 @@ impl Cache {
         &self.entries[place]
     }
 
+    pub fn cost_mut(&mut self, place: usize) -> Option<&mut f32> {
+        self.entries.get_mut(place).map(|entry| &mut entry.cost)
+    }
+
+    /// Any place. There must be one.
+    pub fn any(&self, choices: &mut impl Choices) -> usize {
+        choices.below(self.entries.len())
+    }
+
     /// Evicts at random, because engines go round their corpus in order, which defeats evicting the oldest.
     pub fn insert(&mut self, hash: u64, tree: Forest, facts: Facts, choices: &mut impl Choices) -> usize {
         self.memory += tree.memory() + OVERHEAD;
@@ -59,7 +70,7 @@ impl Cache {
             self.places.extend(self.entries.get(place).map(|moved| (moved.hash, place)));
         }
         self.places.insert(hash, self.entries.len());
-        self.entries.push(Entry { hash, tree, facts });
+        self.entries.push(Entry { hash, tree, facts, cost: 0.0 });
         self.entries.len() - 1
     }
 }

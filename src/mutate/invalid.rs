@@ -92,6 +92,10 @@ impl Mutator {
         let marked = if is_marked { self.tree.marked(self.grammar.view()) } else { Vec::new() };
         let (text, span) = match self.rng.pick_if_any(&marked) {
             Some(&node) => (self.tree.text.as_slice(), self.tree.nodes[node].bytes()),
+            // The tree is that of another input if a slow one was left.
+            None if self.output == Output::Broken && self.tree.text.len() <= limit => {
+                (self.tree.text.as_slice(), self.tree.whole().bytes)
+            }
             None => (&input[..input.len().min(limit)], 0..input.len().min(limit)),
         };
         let part = &mut self.scratch.bytes;

@@ -77,6 +77,8 @@ pub struct Step {
     pub symbol: u16,
 }
 
+const FINDS_PER_REVIEW: u64 = 64;
+
 const MOST_STEPS: usize = 4;
 
 /// How many outputs wait to be seen again.
@@ -87,6 +89,8 @@ struct Record {
     hash: u64,
     steps: [Step; MOST_STEPS],
     len: u8,
+    /// Whether it is no shorter than its parent. libFuzzer also keeps an output only for being shorter.
+    is_gain: bool,
     /// Whether the engine broke off a round for it, which libFuzzer does only for an output that it keeps.
     is_likely: bool,
 }
@@ -96,10 +100,13 @@ pub struct Ledger {
     pub steps: Vec<Step>,
     pub operators: Vec<Usage>,
     pub symbols: Vec<Usage>,
+    /// By symbol, the finds that must have brought new coverage.
+    pub gains: Vec<u32>,
     records: Vec<Record>,
     /// How many outputs the current round has had, and the most that any has.
     round: usize,
     longest_round: usize,
+    finds: u64,
 }
 
 impl Ledger {
@@ -108,9 +115,11 @@ impl Ledger {
             steps: Vec::new(),
             operators: vec![Usage::default(); OperatorId::of_rewrite(view.rules.rewrites.len()).0 as usize],
             symbols: vec![Usage::default(); view.symbols.len()],
+            gains: vec![0; view.symbols.len()],
             records: Vec::new(),
             round: 0,
             longest_round: 0,
+            finds: 0,
         }
     }
 
@@ -135,7 +144,7 @@ impl Ledger {
     }
 
     /// Remembers the last output, which the engine did not feed back. Only such a one can have been kept.
-    pub fn end_round(&mut self, output: &[u8]) {
+    pub fn end_round(&mut self, output: &[u8], parent_len: usize) {
         let round = std::mem::take(&mut self.round);
         if round == 0 {
             return;
@@ -146,6 +155,7 @@ impl Ledger {
         let mut record = Record {
             hash: xxh3_64(output),
             len: len as u8,
+            is_gain: output.len() >= parent_len,
             is_likely: round < self.longest_round,
             ..Record::default()
         };
@@ -165,6 +175,15 @@ impl Ledger {
         for step in &record.steps[..record.len.into()] {
             self.operators[step.operator.0 as usize].finds += 1;
             self.symbols[usize::from(step.symbol)].finds += 1;
+            self.gains[usize::from(step.symbol)] += u32::from(record.is_gain);
         }
+        self.finds += 1;
+    }
+
+    /// True once for each so many finds.
+    pub fn is_review_due(&mut self) -> bool {
+        let is_due = self.finds >= FINDS_PER_REVIEW;
+        self.finds %= FINDS_PER_REVIEW;
+        is_due
     }
 }

@@ -25,6 +25,7 @@ mod invalid;
 mod ledger;
 mod operators;
 mod options;
+mod pace;
 mod picker;
 mod pool;
 mod shrink;
@@ -32,6 +33,7 @@ mod stack;
 mod workbench;
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use rand::SeedableRng;
 use xxhash_rust::xxh3::xxh3_64;
@@ -42,6 +44,7 @@ pub use self::dictionary::Dictionary;
 pub use self::ledger::Usage;
 use self::ledger::{Ledger, OperatorId, Special};
 pub use self::options::{MutatorOptions, OperatorWeights};
+use self::pace::Pace;
 use self::picker::Picker;
 use self::pool::Pool;
 use self::workbench::{Rng, Scratch, small_size};
@@ -58,6 +61,9 @@ pub const MAX_STRUCTURED_LEN: usize = 4 << 20;
 
 /// How often a call tries for an edit, a cut or a new sentence before it turns to the next way.
 const ATTEMPTS: usize = 32;
+
+/// Where runs take time, one output in this many is built on. An edit that stops the target early wastes all that follow.
+const CHAINED: usize = 8;
 
 /// Where the last output is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -102,6 +108,12 @@ pub struct Mutator {
     output: Output,
     last_input_len: usize,
     ledger: Ledger,
+    pace: Pace,
+    /// Whether the current call knows how long the last output ran.
+    is_timed: bool,
+    /// Where the entry that the working tree comes from is in the cache. An eviction can only misplace one timing.
+    parent: usize,
+    parent_len: usize,
 }
 
 impl Mutator {
@@ -127,6 +139,10 @@ impl Mutator {
             output: Output::Bytes,
             last_input_len: 0,
             ledger: Ledger::new(grammar.view()),
+            pace: Pace::default(),
+            is_timed: false,
+            parent: 0,
+            parent_len: 0,
         }
     }
 
@@ -181,6 +197,14 @@ impl Mutator {
         Ok(())
     }
 
+    /// Tells how long the target took to run the last output.
+    ///
+    /// The next call then spares the target: it may leave a slow input for another that it has seen, and it tries not to
+    /// repeat an output. Its output no longer follows from the seed and the inputs alone.
+    pub fn report_time(&mut self, time: Duration) {
+        self.pace.observe(time, self.cache.cost_mut(self.parent));
+    }
+
     /// The operators and rewrites that made the last output, in order.
     pub fn last_operators(&self) -> impl Iterator<Item = &str> {
         self.ledger.steps.iter().map(|step| step.operator.name(self.grammar.view()))
@@ -201,7 +225,9 @@ impl Mutator {
 
     fn run(&mut self, input: &[u8], donor: Option<&[u8]>, max_len: usize) -> &[u8] {
         let is_too_long = input.len() > max_len;
-        let has_tree = max_len > 0 && self.load(input, is_too_long);
+        let has_tree = max_len > 0 && self.load(input, max_len);
+        self.is_timed = self.pace.is_timed() && has_tree && !is_too_long;
+        self.pace.forget_last();
         self.ledger.steps.clear();
         self.output = if has_tree { Output::Broken } else { Output::Bytes };
         let limit = self.growth_limit(if has_tree { self.tree.text.len() } else { input.len() }).min(max_len);
@@ -209,6 +235,9 @@ impl Mutator {
             self.break_something(input, limit);
         } else if has_tree && self.mutate_tree(input, donor, limit, max_len) {
             self.output = Output::Tree;
+            if self.is_timed {
+                self.avoid_repeat(input, limit);
+            }
         } else {
             self.ledger.steps.clear();
             self.mutate_bytes(input, limit);
@@ -218,8 +247,25 @@ impl Mutator {
         self.last_output()
     }
 
+    /// Edits on while the output is one that was run a short while ago.
+    fn avoid_repeat(&mut self, input: &[u8], limit: usize) {
+        const TRIES: usize = 3;
+        for _ in 0..TRIES {
+            if self.pace.is_new(xxh3_64(&self.tree.text)) {
+                return;
+            }
+            self.scratch.spare.assign(&self.tree);
+            let steps = std::mem::take(&mut self.ledger.steps);
+            self.stack_edits(None, limit);
+            if self.tree.text.is_empty() || self.tree.text == input {
+                self.tree.assign(&self.scratch.spare);
+            }
+            self.ledger.steps.splice(..0, steps);
+        }
+    }
+
     fn end_round(&mut self) {
-        self.ledger.end_round(if self.output == Output::Tree { &self.tree.text } else { &self.bytes });
+        self.ledger.end_round(if self.output == Output::Tree { &self.tree.text } else { &self.bytes }, self.parent_len);
     }
 
     fn last_output(&self) -> &[u8] {
@@ -230,15 +276,34 @@ impl Mutator {
     ///
     /// After a broken output the chain goes on from the tree before the break. So broken text is never parsed unless the
     /// engine keeps it, and the share of invalid outputs is the one that was asked for.
-    fn load(&mut self, input: &[u8], is_too_long: bool) -> bool {
+    fn load(&mut self, input: &[u8], max_len: usize) -> bool {
+        let is_too_long = input.len() > max_len;
         let last_input_len = std::mem::replace(&mut self.last_input_len, input.len());
         // When it minimises, libFuzzer passes the last output with the rest of the round's first input still behind it.
         let has_stale_tail = || is_too_long && input.len() == last_input_len && input.starts_with(self.last_output());
-        if self.output != Output::Bytes && (input == self.last_output() || has_stale_tail()) {
+        let is_chained = self.output != Output::Bytes && (input == self.last_output() || has_stale_tail());
+        let may_leave = self.pace.is_timed() && !is_too_long;
+        if is_chained
+            && (!may_leave
+                || self.pace.admits_last(&mut self.rng) && self.rng.one_in(CHAINED)
+                || self.cache.cost_mut(self.parent).is_none())
+        {
             return true;
         }
-        self.end_round();
-        let Some(place) = self.cached(input) else { return false };
+        let mut place = self.parent;
+        if !is_chained {
+            self.end_round();
+            let Some(found) = self.cached(input) else { return false };
+            place = found;
+        }
+        for _ in 0..ATTEMPTS {
+            if !may_leave || self.pace.admits(self.cache.get(place).cost, &mut self.rng) {
+                break;
+            }
+            let other = self.cache.any(&mut self.rng);
+            place = if self.cache.get(other).tree.text.len() <= max_len { other } else { place };
+        }
+        (self.parent, self.parent_len) = (place, self.cache.get(place).tree.text.len());
         self.tree.assign(&self.cache.get(place).tree);
         self.facts.clone_from(&self.cache.get(place).facts);
         self.editor.writer.memory.names.sample(self.grammar.view(), &self.tree, &mut self.rng);
@@ -252,6 +317,9 @@ impl Mutator {
             return Some(place);
         }
         self.ledger.credit(hash);
+        if self.ledger.is_review_due() {
+            self.picker.adapt(self.grammar.view(), &self.ledger);
+        }
         let (view, parsed) = (self.grammar.view(), &mut self.scratch.forest);
         self.editor.parse(view, input, self.options.budget.unwrap_or(Budget::QUICK), parsed);
         let scanner = &mut self.editor.writer.scanner;

@@ -17,6 +17,8 @@ pub struct MutatorOptions {
     pub invalid_percent: u8,
     /// Words to put into tokens.
     pub dictionary: Dictionary,
+    /// Words that the target may know, such as the strings in its binary. They are used less than the dictionary's.
+    pub strings: Dictionary,
     /// The engine's own mutator, for the text of tokens and for breaking the grammar.
     pub byte_mutator: Option<ByteMutator>,
     /// How hard to try at parsing an input; [`Budget::QUICK`] if `None`.

@@ -5,7 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use super::MutatorOptions;
-use super::ledger::OperatorId;
+use super::ledger::{Ledger, OperatorId};
 use super::operators::{self, OPERATORS};
 use super::workbench::Rng;
 use crate::generate::Choices;
@@ -18,6 +18,8 @@ const FULL_APPEAL: usize = 1 << 12;
 
 #[derive(Clone, Default)]
 struct Site {
+    /// By its kind alone.
+    base_appeal: u16,
     appeal: u16,
     menu: u16,
     /// The indices of its rewrites, each as often as it weighs.
@@ -61,6 +63,7 @@ impl Picker {
                 Symbol { blank: true, .. } => FULL_APPEAL / 16,
                 _ => FULL_APPEAL,
             } as u16;
+            site.base_appeal = site.appeal;
             site.menu = *known.entry(menu).or_insert_with_key(|menu| {
                 menus.push(menu.clone());
                 menus.len() as u16 - 1
@@ -78,6 +81,19 @@ impl Picker {
         Self { sites, menus, is_guarded: own.iter().any(has_a_say), top_focus }
     }
 
+    /// Steers toward the symbols whose edits have found most. One with few edits counts as good, so rare ones gain too,
+    /// and so does one with many alternatives to get through.
+    pub fn adapt(&mut self, view: &View, ledger: &Ledger) {
+        let edits = ledger.symbols.iter().map(|usage| usage.edits).sum::<u64>() as f32;
+        let mean = ledger.gains.iter().sum::<u32>() as f32 / edits;
+        for (index, site) in self.sites.iter_mut().enumerate() {
+            let worth = (ledger.gains[index] as f32 + 6.0) / (ledger.symbols[index].edits as f32 * mean + 3.0);
+            let breadth = view.symbols[index].choice().map_or(8, |choice| choice.alternatives.len()) as f32;
+            site.appeal =
+                (f32::from(site.base_appeal) * (worth * breadth.powf(0.6) / 16.0).clamp(0.05, 1.0)).ceil() as u16;
+        }
+    }
+
     /// A node worth mutating, if one turns up soon. If any are `marked`, it lies in one of those.
     #[inline]
     pub fn node(&self, view: &View, tree: &Forest, marked: &[usize], rng: &mut Rng) -> Option<usize> {
@@ -87,8 +103,14 @@ impl Picker {
             let node = within.start + draw / FULL_APPEAL;
             let appeal = self.sites[tree.nodes.get(node)?.symbol.index()].appeal;
             (draw % FULL_APPEAL < appeal.into()).then_some(())?;
-            if self.is_guarded { self.guard(view, tree, node, rng) } else { Some(node) }
+            self.admit(view, tree, node, rng)
         })
+    }
+
+    /// `node`, or what the rules would have mutated in its place.
+    #[inline]
+    pub fn admit(&self, view: &View, tree: &Forest, node: usize, rng: &mut Rng) -> Option<usize> {
+        if self.is_guarded { self.guard(view, tree, node, rng) } else { Some(node) }
     }
 
     /// The node to mutate in place of `hit`: itself, or the region or listed word that it is part of.

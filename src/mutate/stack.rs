@@ -48,12 +48,15 @@ impl Mutator {
         let wanted = STACKS[self.rng.below(STACKS.len())].into();
         let (prefix, len) = (self.grammar.view().prefix, self.tree.text.len());
         // One edit near the root can undo all growth, and a chain of mutations would then stay among tiny inputs.
-        let lens = if self.rng.one_in(32) { 0 } else { len - len / 4 }..=limit;
+        // Timed calls seldom chain.
+        let lens = if self.rng.one_in(if self.is_timed { 3 } else { 32 }) { 0 } else { len - len / 4 }..=limit;
         if prefix > 0 && !self.facts.is_marked && self.takes(Special::Prefix, 8) {
             self.mutate_prefix(prefix);
         }
         self.touches_names = false;
-        if let Some(place) = donor.filter(|_| self.takes(Special::Crossover, 1)).and_then(|donor| self.cached(donor))
+        if let Some(place) = donor
+            .filter(|_| self.takes(Special::Crossover, if self.is_timed { 3 } else { 1 }))
+            .and_then(|donor| self.cached(donor))
             && !self.cache.get(place).facts.is_marked
         {
             self.try_edits(self.ledger.steps.len() + 1, &lens, |mutator, node| {
@@ -123,9 +126,7 @@ impl Mutator {
             if self.facts.is_marked {
                 marked = self.tree.marked(self.grammar.view());
             }
-            let Some(node) = self.picker.node(self.grammar.view(), &self.tree, &marked, &mut self.rng) else {
-                continue;
-            };
+            let Some(node) = self.pick_node(&marked) else { continue };
             let symbol = self.tree.nodes[node].symbol.0;
             let Some((edit, operator)) = propose(self, node) else { continue };
             let (view, new_len) =
@@ -141,6 +142,20 @@ impl Mutator {
                 self.touches_names |= has_names;
             }
         }
+    }
+
+    /// Most nodes lie near the leaves. Where runs take time, it pays to walk to the root and pick by depth as well.
+    #[inline]
+    fn pick_node(&mut self, marked: &[usize]) -> Option<usize> {
+        let (view, tree, rng) = (self.grammar.view(), &self.tree, &mut self.rng);
+        if !self.is_timed || !marked.is_empty() || tree.nodes.is_empty() || rng.below(5) >= 2 {
+            return self.picker.node(view, tree, marked, rng);
+        }
+        let (hit, path) = (rng.below(tree.nodes.len()), &mut self.scratch.indices);
+        path.clear();
+        path.extend(tree.ancestors(hit).chain([hit]));
+        let node = *rng.pick(path)?;
+        self.picker.admit(view, tree, node, rng)
     }
 
     fn keeps_marks(&self, edit: &Edit, marked: &[usize]) -> bool {

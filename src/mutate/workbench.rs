@@ -20,6 +20,7 @@ pub struct Scratch {
     pub indices: Vec<usize>,
     pub bytes: Vec<u8>,
     pub forest: Forest,
+    pub spare: Forest,
     /// For each symbol, the alternative that was last stepped to.
     pub steps: Vec<u16>,
 }

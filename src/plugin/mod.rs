@@ -1,9 +1,12 @@
 //! What the libFuzzer and AFL++ libraries share: settings from the environment, and a mutator that outlives its bugs.
 //!
-//! This is the only part of the library that reads the environment or writes to standard error.
+//! This is the only part of the library that reads the environment or a clock, or writes to standard error.
 
+mod clock;
 mod recovery;
 mod settings;
+mod statistics;
+mod strings;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -13,8 +16,11 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 pub use recovery::contain;
 pub use settings::{Embedded, Settings};
+pub use statistics::Statistics;
 
-use crate::{ByteMutator, Grammar, Mutator, MutatorOptions};
+use self::clock::Clock;
+use self::statistics::Recorder;
+use crate::{Budget, ByteMutator, Error, Fixer, Grammar, Mutator, MutatorOptions};
 
 /// The status with which bad settings end the engine's process.
 pub const BAD_SETTINGS_STATUS: i32 = 2;
@@ -29,14 +35,26 @@ pub struct Plugin {
     /// Seeds each replacement and each fallback output.
     rng: Xoshiro256PlusPlus,
     fallback: Vec<u8>,
+    clock: Clock,
+    recorder: Option<Recorder>,
+    fixer: Option<Fixer>,
+}
+
+/// Where the target runs.
+#[derive(Clone, Copy)]
+pub enum Host {
+    /// In this process, as under libFuzzer, with the engine's own mutator if that was found.
+    InProcess(Option<ByteMutator>),
+    /// In another, as under AFL++.
+    Apart,
 }
 
 impl Plugin {
     /// Starts from the environment and says on standard error what was loaded, or else what is wrong.
     ///
     /// On `None` the caller ends the process with [`BAD_SETTINGS_STATUS`], in the way that suits its engine.
-    pub fn start(embedded: Option<Embedded>, seed: u64, byte_mutator: Option<ByteMutator>) -> Option<Self> {
-        let plugin = contain(|| Settings::from_env(embedded).map(|settings| Self::new(settings, seed, byte_mutator)))?;
+    pub fn start(embedded: Option<Embedded>, seed: u64, host: Host) -> Option<Self> {
+        let plugin = contain(|| Self::new(Settings::from_env(embedded)?, seed, host))?;
         let plugin = plugin.map_err(say).ok()?;
         let grammar = plugin.grammar();
         say(format_args!("mutating with {}, from rule {}", grammar.bundle().files()[0].name, grammar.start_name()));
@@ -47,10 +65,45 @@ impl Plugin {
         Some(plugin)
     }
 
-    fn new(settings: Settings, seed: u64, byte_mutator: Option<ByteMutator>) -> Self {
-        let mutator = new_mutator(&settings, seed, byte_mutator);
-        let rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-        Self { settings, byte_mutator, mutator, broken: false, rng, fallback: Vec::new() }
+    fn new(mut settings: Settings, seed: u64, host: Host) -> Result<Self, Error> {
+        let mut byte_mutator = None;
+        if let (Host::InProcess(engine), false) = (host, settings.is_bare) {
+            byte_mutator = engine;
+            // The strings are a help that nobody asked for, so a program that cannot be read is no error.
+            settings.strings = settings.strings.or_else(|| strings::of(&std::env::current_exe().ok()?).ok());
+        }
+        let recorder = settings.statistics.as_deref().map(|folder| {
+            Recorder::new(folder)
+                .map_err(|cause| Error::Setting(format!("cannot write to GMUT_STATS, {}: {cause}", folder.display())))
+        });
+        Ok(Self {
+            mutator: new_mutator(&settings, seed, byte_mutator),
+            recorder: recorder.transpose()?,
+            fixer: None,
+            settings,
+            byte_mutator,
+            broken: false,
+            rng: Xoshiro256PlusPlus::seed_from_u64(seed),
+            fallback: Vec::new(),
+            clock: Clock::default(),
+        })
+    }
+
+    /// `input` with its computed fields right, if `GMUT_FIX` asks for that and they can be.
+    #[inline]
+    pub fn fix(&mut self, input: &[u8]) -> Option<&[u8]> {
+        self.settings.fixes.then_some(())?;
+        let mut fixer = self.fixer.take().unwrap_or_else(|| Fixer::with_budget(&self.settings.grammar, Budget::QUICK));
+        let is_fixed = contain(|| fixer.fix(input).map(|fixed| fixed.clone_into(&mut self.fallback)).is_ok())?;
+        self.fixer = Some(fixer);
+        is_fixed.then_some(self.fallback.as_slice())
+    }
+
+    /// Brings the file in `GMUT_STATS` up to date, as the engine ends.
+    pub fn flush(&mut self) {
+        if let Some(recorder) = self.recorder.as_mut().filter(|_| !self.broken) {
+            recorder.write(&self.mutator);
+        }
     }
 
     /// The grammar in use.
@@ -93,10 +146,20 @@ impl Plugin {
         self.repair();
         let max_len = max_len.min(self.settings.max_len);
         let mutator = &mut self.mutator;
-        contain(move || work(mutator, max_len)).unwrap_or_else(|| {
+        if let Some(time) = self.clock.stop() {
+            mutator.report_time(time);
+        }
+        if let Some(recorder) = &mut self.recorder {
+            recorder.count(mutator);
+        }
+        let output = contain(move || work(mutator, max_len)).unwrap_or_else(|| {
             self.broken = true;
             change_one_byte(input, max_len, &mut self.rng, &mut self.fallback)
-        })
+        });
+        if !self.settings.is_replayable {
+            self.clock.start();
+        }
+        output
     }
 
     #[inline]
@@ -118,6 +181,7 @@ fn new_mutator(settings: &Settings, seed: u64, byte_mutator: Option<ByteMutator>
             invalid_percent: *invalid_percent,
             dictionary,
             byte_mutator,
+            strings: settings.strings.clone().unwrap_or_default(),
             budget: None,
             weights: weights.clone(),
         },
@@ -150,7 +214,8 @@ mod tests {
     fn a_panic_costs_one_structured_output_and_no_more() {
         let settings = settings(&[("GMUT_GRAMMAR", "json"), ("GMUT_MAX_LEN", "40")], None).unwrap();
         // Unwinds as a panic does, without the printing.
-        let mut plugin = Plugin::new(settings, 1, Some(|_, _| std::panic::resume_unwind(Box::new(()))));
+        let mut plugin =
+            Plugin::new(settings, 1, Host::InProcess(Some(|_, _| std::panic::resume_unwind(Box::new(()))))).unwrap();
         let (mut panics, mut recoveries) = (0, 0);
         for _ in 0..2000 {
             let was_broken = plugin.broken;

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
+use super::strings;
 use crate::{Bundle, Dictionary, Error, Grammar, LoadOptions, OperatorWeights};
 
 const DEFAULT_INVALID_PERCENT: u8 = 10;
@@ -23,6 +24,13 @@ pub struct Settings {
     pub(super) max_len: usize,
     pub(super) invalid_percent: u8,
     pub(super) weights: OperatorWeights,
+    /// Whether nothing but the grammar and the corpus may be used.
+    pub(super) is_bare: bool,
+    /// Those of the target's binary, if the user has named that.
+    pub(super) strings: Option<Dictionary>,
+    pub(super) statistics: Option<PathBuf>,
+    pub(super) is_replayable: bool,
+    pub(super) fixes: bool,
 }
 
 impl Settings {
@@ -35,18 +43,36 @@ impl Settings {
         let variables = Variables(lookup);
         let invalid_percent = variables.number("GMUT_INVALID", 0..=100)?.map_or(DEFAULT_INVALID_PERCENT, |n| n as u8);
         let max_len = variables.number("GMUT_MAX_LEN", 1..=u32::MAX as usize)?.unwrap_or(usize::MAX);
-        let dictionary = match variables.get("GMUT_DICT") {
+        let is_bare = variables.is_first_of("GMUT_LEARN", ["grammar", "all"])?;
+        let dictionary = match variables.get("GMUT_DICT").filter(|_| !is_bare) {
             Some(path) => Dictionary::load(Path::new(&path)).map_err(blame("GMUT_DICT"))?,
             None => Dictionary::default(),
         };
-        let grammar = load_grammar(&variables, embedded, max_len)?;
+        let grammar = load_grammar(&variables, embedded, max_len, is_bare)?;
         let weights = variables.get("GMUT_OPERATORS").unwrap_or_default();
         let weights = OperatorWeights::parse(&weights.to_string_lossy(), &grammar).map_err(blame("GMUT_OPERATORS"))?;
-        Ok(Self { grammar, dictionary, max_len, invalid_percent, weights })
+        let strings = variables.get("GMUT_TARGET").filter(|_| !is_bare).map(|path| strings::of(path.as_ref()));
+        Ok(Self {
+            grammar,
+            dictionary,
+            max_len,
+            invalid_percent,
+            weights,
+            is_bare,
+            strings: strings.transpose().map_err(blame("GMUT_TARGET"))?,
+            statistics: variables.get("GMUT_STATS").map(PathBuf::from),
+            is_replayable: variables.is_first_of("GMUT_REPLAY", ["1", "0"])?,
+            fixes: variables.is_first_of("GMUT_FIX", ["1", "0"])?,
+        })
     }
 }
 
-fn load_grammar(variables: &Variables, embedded: Option<Embedded>, max_len: usize) -> Result<Grammar, Error> {
+fn load_grammar(
+    variables: &Variables,
+    embedded: Option<Embedded>,
+    max_len: usize,
+    is_bare: bool,
+) -> Result<Grammar, Error> {
     let (bundle, defaults) = embedded.map(|embedded| (embedded.bundle, embedded.options)).unzip();
     let defaults = defaults.unwrap_or_default();
     let prefix = variables.number("GMUT_PREFIX", 0..=u32::MAX as usize)?.unwrap_or(defaults.prefix);
@@ -55,7 +81,8 @@ fn load_grammar(variables: &Variables, embedded: Option<Embedded>, max_len: usiz
     }
     let start = variables.get("GMUT_START").map(|name| name.to_string_lossy().into_owned());
     let parser = variables.get("GMUT_PARSER").map(PathBuf::from);
-    let rules: Vec<_> = variables.get("GMUT_RULES").iter().flat_map(std::env::split_paths).collect();
+    let rules = if is_bare { Some("none".into()) } else { variables.get("GMUT_RULES") };
+    let rules: Vec<_> = rules.iter().flat_map(std::env::split_paths).collect();
     match (variables.get("GMUT_GRAMMAR"), bundle) {
         // The embedded start rule and parser belong to the embedded grammar, but the prefix belongs to the harness.
         (Some(name), _) => LoadOptions { start, prefix, parser, rules, ..LoadOptions::default() }
@@ -85,6 +112,16 @@ impl Variables<'_> {
     /// An empty value counts as none, since that is what a script passes on for an option left out.
     fn get(&self, name: &str) -> Option<OsString> {
         self.0(name).filter(|value| !value.is_empty())
+    }
+
+    /// Unset, it is the second.
+    fn is_first_of(&self, name: &str, [first, second]: [&str; 2]) -> Result<bool, Error> {
+        match self.get(name) {
+            Some(value) if value != first && value != second => {
+                Err(Error::Setting(format!("{name} must be {first} or {second}, not {value:?}")))
+            }
+            value => Ok(value.is_some_and(|value| value == first)),
+        }
     }
 
     fn number(&self, name: &str, range: RangeInclusive<usize>) -> Result<Option<usize>, Error> {

@@ -7,7 +7,7 @@ use std::thread;
 /// Gives `input` to the program on its standard input.
 pub fn run(program: &str, args: &[&str], input: &[u8]) -> Output {
     let mut command = Command::new(program);
-    command.args(args).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+    command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().unwrap_or_else(|error| panic!("{program}: {error}; `make test` installs it"));
     let mut stdin = child.stdin.take().unwrap();
     thread::scope(|scope| {

@@ -105,6 +105,7 @@ impl Entrant {
             Track::SameGrammar => variables.extend([
                 ("GMUT_GRAMMAR", target.nautilus.as_ref().context("the target has no shared grammar")?.locate()?),
                 ("GMUT_LEARN", "grammar".into()),
+                ("AFL_CUSTOM_MUTATOR_ONLY", "1".into()),
             ]),
             Track::OutOfTheBox => {
                 variables.push(("GMUT_GRAMMAR", target.stock.locate()?));

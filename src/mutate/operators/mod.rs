@@ -47,7 +47,7 @@ impl Operator {
 }
 
 #[rustfmt::skip]
-pub static OPERATORS: [Operator; 17] = [
+pub static OPERATORS: [Operator; 18] = [
     Operator { name: "regenerate", weight: 8, multiplies: false, suits: |t| !t.symbol.fixed, propose: regenerate::regenerate },
     Operator { name: "splice", weight: 8, multiplies: true, suits: has_variants, propose: splice::from_pool },
     Operator { name: "copy", weight: 3, multiplies: true, suits: has_variants, propose: splice::from_same_input },
@@ -62,6 +62,7 @@ pub static OPERATORS: [Operator; 17] = [
     Operator { name: "tweak", weight: 4, multiplies: false, suits: is_open_token, propose: token::tweak },
     Operator { name: "number", weight: 4, multiplies: false, suits: is_text_token, propose: token::number },
     Operator { name: "word", weight: 8, multiplies: false, suits: |t| is_open_token(t) && !t.options.dictionary.words.is_empty(), propose: token::word },
+    Operator { name: "string", weight: 6, multiplies: false, suits: |t| is_open_token(t) && !t.options.strings.words.is_empty(), propose: token::string },
     Operator { name: "engine", weight: 6, multiplies: false, suits: |t| is_open_token(t) && t.options.byte_mutator.is_some(), propose: token::engine },
     Operator { name: "binary", weight: 32, multiplies: false, suits: |t| t.symbol.is_binary && !t.symbol.fixed && !t.is_closed, propose: binary::binary },
     Operator { name: "rewrite", weight: 12, multiplies: false, suits: |t| t.has_rewrites, propose: rewrite::rewrite },

@@ -72,8 +72,17 @@ pub fn number(bench: &mut Workbench, node: usize) -> Option<Edit> {
 
 /// Puts a word of the dictionary in the place of the token or of what its quotes hold, or somewhere within.
 pub fn word(bench: &mut Workbench, node: usize) -> Option<Edit> {
+    one_of(bench, node, &bench.options.dictionary.words)
+}
+
+/// As [`word`], with a string from the target's binary.
+pub fn string(bench: &mut Workbench, node: usize) -> Option<Edit> {
+    one_of(bench, node, &bench.options.strings.words)
+}
+
+fn one_of(bench: &mut Workbench, node: usize, words: &[Vec<u8>]) -> Option<Edit> {
     let text = bench.tree.text_of(node);
-    bench.scratch.bytes.clone_from(bench.rng.pick(&bench.options.dictionary.words)?);
+    bench.scratch.bytes.clone_from(bench.rng.pick(words)?);
     let inside = interior(text);
     if bench.rng.one_in(4) {
         let at = inside.start + bench.rng.below(inside.len() + 1);

@@ -11,13 +11,13 @@ const CRASHES: &str = "out/default/crashes";
 pub const PORTABLE: [&str; 4] =
     ["AFL_NO_UI", "AFL_NO_AFFINITY", "AFL_SKIP_CPUFREQ", "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES"];
 
-fn campaign(mut afl_fuzz: Command, runs: u32) -> Command {
+pub fn campaign(mut afl_fuzz: Command, runs: u32) -> Command {
     afl_fuzz.envs(PORTABLE.map(|name| (name, "1"))).env("AFL_BENCH_UNTIL_CRASH", "1");
     afl_fuzz.args(["-i", "in", "-o", "out", "-s", "1", "-t", "5000", "-E", &runs.to_string(), "--", "./target"]);
     afl_fuzz
 }
 
-fn with_gmut(afl_fuzz: &mut Command) -> &mut Command {
+pub fn with_gmut(afl_fuzz: &mut Command) -> &mut Command {
     afl_fuzz.env("AFL_CUSTOM_MUTATOR_LIBRARY", library("libgmut.so")).env("GMUT_GRAMMAR", "json");
     afl_fuzz.env("AFL_CUSTOM_MUTATOR_ONLY", "1")
 }

@@ -44,7 +44,8 @@ fn both_libraries_define_the_interface_and_nothing_else() {
     let declarations =
         header.lines().filter(|line| line.starts_with(char::is_alphabetic) && !line.starts_with("typedef"));
     let declared = declarations.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next()).map(String::from);
-    let afl = ["init", "deinit", "fuzz", "describe", "queue_new_entry", "init_trim", "trim", "post_trim"];
+    let afl =
+        ["init", "deinit", "fuzz", "post_process", "describe", "queue_new_entry", "init_trim", "trim", "post_trim"];
     let interface: BTreeSet<_> = declared.chain(afl.map(|name| format!("afl_custom_{name}"))).collect();
     for name in &interface {
         assert!(["gmut_", "LLVMFuzzerCustom", "afl_custom_"].iter().any(|prefix| name.starts_with(prefix)), "{name}");

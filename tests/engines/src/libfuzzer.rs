@@ -124,6 +124,11 @@ fn bad_settings_end_the_run_with_their_cause_and_no_artifact() {
         ("GMUT_MAX_LEN", "0", "GMUT_MAX_LEN"),
         ("GMUT_INVALID", "101", "GMUT_INVALID"),
         ("GMUT_PREFIX", "two", "GMUT_PREFIX"),
+        ("GMUT_RULES", "missing.rules", "missing.rules"),
+        ("GMUT_OPERATORS", "splise=2", "did you mean `splice`?"),
+        ("GMUT_LEARN", "some", "GMUT_LEARN"),
+        ("GMUT_TARGET", "bad.json", "no ELF"),
+        ("GMUT_STATS", "bad.json/folder", "GMUT_STATS"),
     ] {
         let log = campaign(&mut sandbox.target()).env("GMUT_GRAMMAR", "json").env(name, value).exits_with(2);
         assert!(log.contains(cause), "{name}={value}\n{log}");

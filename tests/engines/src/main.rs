@@ -11,4 +11,5 @@ mod crates;
 mod embed;
 mod libfuzzer;
 mod release;
+mod rules;
 mod support;

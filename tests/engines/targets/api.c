@@ -46,7 +46,7 @@ static void outputs_can_be_fed_back_and_stay_valid(const gmut_grammar *json) {
 }
 
 static void options_take_effect(const gmut_grammar *json, const char *dictionary) {
-    gmut_mutator_options options = {7, 50, dictionary};
+    gmut_mutator_options options = {7, 50, dictionary, NULL};
     gmut_mutator *first = gmut_mutator_new(json, &options);
     options.seed = 8;
     gmut_mutator *second = gmut_mutator_new(json, &options);
@@ -70,7 +70,7 @@ static void options_take_effect(const gmut_grammar *json, const char *dictionary
 
 static void a_grammar_loads_from_memory_and_may_be_freed_first(void) {
     gmut_file file = {"pets.json", TEXT("[[\"PET\", \"cat or {DOG}\"], [\"DOG\", \"dog\"]]")};
-    gmut_load_options options = {"DOG", 2, NULL, NULL};
+    gmut_load_options options = {"DOG", 2, NULL, NULL, NULL};
     gmut_grammar *grammar = gmut_grammar_load_memory(&file, 1, &options);
     gmut_mutator *mutator = gmut_mutator_new(grammar, NULL);
     gmut_grammar_free(grammar);
@@ -78,6 +78,24 @@ static void a_grammar_loads_from_memory_and_may_be_freed_first(void) {
     assert(output.len == 5 && memcmp(output.data + 2, "dog", 3) == 0);
     assert(!gmut_generate(mutator, 4).data);
     gmut_mutator_free(mutator);
+}
+
+static void rules_rewrite_and_fix(void) {
+    gmut_file files[] = {
+        {"g.abnf", TEXT("string = length \":\" text\nlength = 1*DIGIT\ntext = 1*ALPHA\n")},
+        {"g.rules", TEXT("string.length := decimal(size(string.text)); shout: string.text `hi` => `HELLO`;")},
+    };
+    gmut_grammar *grammar = gmut_grammar_load_memory(files, 2, NULL);
+    gmut_mutator_options options = {0, 0, NULL, "tweak=0"};
+    gmut_mutator *mutator = gmut_mutator_new(grammar, &options);
+    gmut_parser *parser = gmut_parser_new(grammar);
+    int shouts = 0;
+    for (int step = 0; step < 200; step++) shouts += holds(gmut_mutate(mutator, TEXT("2:hi"), 50), "5:HELLO");
+    assert(shouts > 0 && gmut_usage(mutator, "shout").edits >= (uint64_t)shouts && gmut_usage(mutator, "tweak").edits == 0);
+    assert(gmut_parse(parser, TEXT("7:abc")).broken_rules == 1 && holds(gmut_fix(mutator, TEXT("7:abc")), "3:abc"));
+    gmut_parser_free(parser);
+    gmut_mutator_free(mutator);
+    gmut_grammar_free(grammar);
 }
 
 static void failures_are_explained(const gmut_grammar *json) {
@@ -89,7 +107,7 @@ static void failures_are_explained(const gmut_grammar *json) {
     assert(!gmut_mutator_new(NULL, NULL) && error_mentions("`grammar` is NULL"));
     assert(!gmut_mutate(NULL, TEXT("1"), 10).data && error_mentions("`mutator` is NULL"));
     assert(gmut_parse(NULL, TEXT("1")).outcome == GMUT_OUTCOME_FAILED && error_mentions("`parser` is NULL"));
-    gmut_mutator_options options = {0, 101, NULL};
+    gmut_mutator_options options = {0, 101, NULL, NULL};
     assert(!gmut_mutator_new(json, &options) && error_mentions("invalid_percent"));
     gmut_mutator *mutator = gmut_mutator_new(json, NULL);
     assert(!gmut_learn(mutator, NULL, 3) && error_mentions("`data` is NULL"));
@@ -107,6 +125,7 @@ int main(int argc, char **argv) {
     outputs_can_be_fed_back_and_stay_valid(json);
     options_take_effect(json, argv[1]);
     a_grammar_loads_from_memory_and_may_be_freed_first();
+    rules_rewrite_and_fix();
     failures_are_explained(json);
     gmut_grammar_free(json);
     puts("passed");

@@ -1,8 +1,8 @@
-//! Crashes on a sentence that only the right files, start rule and prefix can give.
+//! Crashes on a sentence that only the right files, rules, start rule and prefix can give.
 
 #![no_main]
 
-gmut_fuzz::mutator!("grammar/ShopParser.g4", start = "order", prefix = 2);
+gmut_fuzz::mutator!("grammar/ShopParser.g4", start = "order", prefix = 2, rules = "grammar/shop.rules");
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     // A hash, so that libFuzzer's tracing of comparisons cannot give the sentence away.

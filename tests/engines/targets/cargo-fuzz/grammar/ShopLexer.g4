@@ -2,6 +2,6 @@ lexer grammar ShopLexer;
 
 HELLO : 'hello' ;
 BUY : 'buy' ;
-FRUIT : 'apples' | 'quinces' ;
+FRUIT : [a-z]+ ;
 OPEN : '(' ;
 CLOSE : ')' ;

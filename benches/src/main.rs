@@ -6,6 +6,7 @@ mod counting;
 mod nautilus;
 mod plugin;
 mod report;
+mod rules;
 mod timing;
 
 use std::env;
@@ -86,6 +87,7 @@ fn main() -> Result<()> {
     report::print_header();
     subjects.iter().try_for_each(|subject| bench.run(subject))?;
     if bench.grammar.is_empty() {
+        rules::run(&bench)?;
         counting::run(&bench)?;
         SIZES.into_iter().try_for_each(|(label, size)| bench.compare_lexing(label, size))?;
     }

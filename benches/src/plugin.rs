@@ -38,6 +38,17 @@ pub enum Pattern {
 
 /// Measures in a child process, with default settings.
 pub fn measure(library: &Path, grammar: &Path, pattern: Pattern, entries: &[Entry]) -> Result<Tally> {
+    measure_with_rules(library, grammar, "", pattern, entries)
+}
+
+/// `rules` is the value of `GMUT_RULES`.
+pub fn measure_with_rules(
+    library: &Path,
+    grammar: &Path,
+    rules: &str,
+    pattern: Pattern,
+    entries: &[Entry],
+) -> Result<Tally> {
     let mut job = tempfile::tempfile()?;
     serde_json::to_writer(BufWriter::new(&job), &(pattern, entries))?;
     job.rewind()?;
@@ -45,6 +56,7 @@ pub fn measure(library: &Path, grammar: &Path, pattern: Pattern, entries: &[Entr
     for (name, _) in env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("GMUT_")) {
         worker.env_remove(name);
     }
+    worker.env("GMUT_RULES", rules);
     let output =
         worker.args(["--worker", "--library"]).arg(library).env("GMUT_GRAMMAR", grammar).stdin(job).output()?;
     let log = String::from_utf8_lossy(&output.stderr);

@@ -5,6 +5,7 @@ mod errors;
 mod fields;
 mod generators;
 mod names;
+mod random;
 mod recipes;
 mod rewrites;
 

@@ -10,6 +10,9 @@ use crate::tree::forest::{Edit, Forest};
 /// A condition that takes more steps than this counts as it is wanted.
 const MOST_STEPS: u64 = 1_000_000;
 
+/// How many failing items a condition that should be false and holds weighs. The way to break it may break others too.
+const UNBROKEN: usize = 3;
+
 /// What is asked of the conditions.
 #[derive(Clone, Default)]
 pub struct Goal {
@@ -19,30 +22,48 @@ pub struct Goal {
     pub waived: Vec<usize>,
 }
 
-/// The conditions that are not as they should be, and the nodes that decided one of them.
+/// How far a tree is from a goal.
+#[derive(Default)]
 struct Faults {
+    /// The conditions that are not as they should be.
     conditions: Vec<usize>,
+    /// The nodes that decided one of them.
     reads: Vec<usize>,
+    distance: usize,
 }
 
 impl Goal {
     /// The goal of keeping whatever holds in `tree`.
     pub fn of(view: &View, tree: &Forest) -> Self {
-        Self { violated: None, waived: Self::default().faults(view, tree, 0).conditions }
+        Self { violated: None, waived: Self::default().faults(view, tree, 0, usize::MAX).conditions }
     }
 
-    /// `luck` decides whose reads are kept.
-    fn faults(&self, view: &View, tree: &Forest, luck: usize) -> Faults {
-        let mut faults = Faults { conditions: Vec::new(), reads: Vec::new() };
-        for (index, condition) in
-            view.rules.conditions.iter().enumerate().filter(|(index, _)| !self.waived.contains(index))
-        {
-            let mut evaluation = Evaluation::new(view, tree, &[], MOST_STEPS);
-            if evaluation.holds(&condition.expression) == Some(self.violated == Some(index)) {
-                faults.conditions.push(index);
-                if luck.is_multiple_of(faults.conditions.len()) {
-                    faults.reads = evaluation.reads;
-                }
+    /// Whether a condition that is to be false holds.
+    pub fn lacks_violation(&self, view: &View, tree: &Forest) -> bool {
+        let holds =
+            |index: usize| Evaluation::new(view, tree, &[], MOST_STEPS).holds(&view.rules.conditions[index].expression);
+        self.violated.and_then(holds) == Some(true)
+    }
+
+    /// `luck` decides whose reads are kept. It stops once the distance is over `farthest`.
+    fn faults(&self, view: &View, tree: &Forest, luck: usize, farthest: usize) -> Faults {
+        let mut faults = Faults::default();
+        let kept = (0..view.rules.conditions.len()).filter(|&index| self.violated != Some(index));
+        for index in self.violated.into_iter().chain(kept).filter(|index| !self.waived.contains(index)) {
+            let (mut evaluation, expression) =
+                (Evaluation::new(view, tree, &[], MOST_STEPS), &view.rules.conditions[index].expression);
+            let distance = match self.violated == Some(index) {
+                true => evaluation.holds(expression).map(|holds| usize::from(holds) * UNBROKEN),
+                false => evaluation.failures(expression, (farthest - faults.distance).saturating_add(1)),
+            };
+            let Some(distance @ 1..) = distance else { continue };
+            faults.conditions.push(index);
+            faults.distance += distance;
+            if luck.is_multiple_of(faults.conditions.len()) {
+                faults.reads = evaluation.reads;
+            }
+            if faults.distance > farthest {
+                break;
             }
         }
         faults
@@ -64,7 +85,7 @@ impl Editor {
         max_len: usize,
     ) -> Result<(), usize> {
         const LUCK: usize = 5040;
-        let (mut faults, mut before) = (goal.faults(view, tree, choices.below(LUCK)), Forest::default());
+        let (mut faults, mut before) = (goal.faults(view, tree, choices.below(LUCK), usize::MAX), Forest::default());
         for _ in 0..tries {
             if faults.conditions.is_empty() || tree.nodes.is_empty() {
                 break;
@@ -72,9 +93,11 @@ impl Editor {
             let Some(edit) = self.nudge(view, choices, tree, &faults.reads, max_len) else { continue };
             before.assign(tree);
             if self.apply(view, tree, &edit, max_len) {
-                let found = goal.faults(view, tree, choices.below(LUCK));
-                // The way to a goal can lead through another fault.
-                if found.conditions.len() <= faults.conditions.len() || choices.one_in(16) {
+                // Taking things away is the easy way to meet conditions. It would leave only trivial inputs.
+                let is_loss = tree.nodes.len() < before.nodes.len() && !choices.one_in(8);
+                let farthest = if choices.one_in(64) { usize::MAX } else { faults.distance - usize::from(is_loss) };
+                let found = goal.faults(view, tree, choices.below(LUCK), farthest);
+                if found.distance <= farthest {
                     faults = found;
                 } else {
                     std::mem::swap(tree, &mut before);
@@ -99,6 +122,7 @@ impl Editor {
             .filter(|_| !choices.one_in(8))
             .unwrap_or_else(|| choices.below(tree.nodes.len()));
         let node = if choices.one_in(2) { blamed } else { blamed + choices.below(tree.nodes[blamed].size as usize) };
+        let node = tree.ancestors(node).find(|&above| view.is_closed(&view[tree.nodes[above].symbol])).unwrap_or(node);
         let (edit, symbol) =
             (tree.edit_of(node), Some(tree.nodes[node].symbol).filter(|&symbol| symbol != SymbolId::OPAQUE)?);
         let spare = max_len.saturating_sub(tree.text.len());

@@ -15,6 +15,9 @@ const ATTEMPTS: usize = 200;
 /// How many edits may go into making one derivation meet the conditions.
 const MENDS: usize = 200;
 
+/// How many derivations are drawn in search of one that breaks a condition. That is cheaper than editing toward it.
+const DRAFTS: usize = 64;
+
 impl Editor {
     /// Makes `out` a whole input of any size up to `max_len`.
     pub fn fill(
@@ -41,21 +44,17 @@ impl Editor {
         if shortest > max_len {
             return Err(Error::NoSentence(format!("no sentence fits in {max_len} bytes: the shortest has {shortest}")));
         }
-        let mut unmet = None;
+        let (goal, mut unmet) = (Goal { violated: self.violated, waived: Vec::new() }, None);
         for attempt in 0..ATTEMPTS {
-            out.clear();
-            out.text.extend((0..view.prefix).map(|_| choices.below(256) as u8));
-            self.writer.memory.names.clear();
-            self.writer.derive(view, choices, view.start, room, ModeStack::START, out);
-            if self.writer.separator.fit_whole(view, &mut self.writer.scanner, out, self.spacing)
-                && out.text.len() <= max_len
-                && self.settle_whole(view, out).is_some()
-                && out.text.len() <= max_len
-            {
+            if self.promising_draft(view, choices, room, &goal, max_len, out) {
                 self.mend_names(view, choices, out, false, max_len);
-                let goal = Goal { violated: self.violated, waived: Vec::new() };
                 let Err(condition) = self.meet(view, choices, out, &goal, MENDS, max_len) else { return Ok(()) };
                 unmet = Some(condition);
+                if unmet == self.violated {
+                    // More text has more places to break it.
+                    room.soft += (room.hard - room.soft.min(room.hard)) / 4;
+                    continue;
+                }
             }
             // Less text has fewer places to go wrong, and leaves room for separators.
             room.hard = room.hard.saturating_sub(out.text.len().saturating_sub(max_len)).max(shortest);
@@ -77,5 +76,28 @@ impl Editor {
             }
         };
         Err(Error::NoSentence(format!("found no sentence of at most {max_len} bytes: {cause}")))
+    }
+
+    /// Derives `out`, and tells whether it is sound. One that happens to break what `goal` wants broken is preferred.
+    fn promising_draft(
+        &mut self,
+        view: &View,
+        choices: &mut impl Choices,
+        room: Room,
+        goal: &Goal,
+        max_len: usize,
+        out: &mut Forest,
+    ) -> bool {
+        (1..=DRAFTS).find_map(|drafts| {
+            out.clear();
+            out.text.extend((0..view.prefix).map(|_| choices.below(256) as u8));
+            self.writer.memory.names.clear();
+            self.writer.derive(view, choices, view.start, room, ModeStack::START, out);
+            let is_sound = self.writer.separator.fit_whole(view, &mut self.writer.scanner, out, self.spacing)
+                && out.text.len() <= max_len
+                && self.settle_whole(view, out).is_some()
+                && out.text.len() <= max_len;
+            (!is_sound || drafts == DRAFTS || !goal.lacks_violation(view, out)).then_some(is_sound)
+        }) == Some(true)
     }
 }

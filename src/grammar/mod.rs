@@ -79,9 +79,9 @@ impl Grammar {
         self.0.model.rules.iter().filter(|rule| rule.origin.is_some()).map(|rule| rule.name.as_str())
     }
 
-    /// The names of the conditions in its rules files, in written order.
+    /// The names of the conditions that its rules files require, in written order.
     pub fn condition_names(&self) -> impl Iterator<Item = &str> {
-        self.view().rules.conditions.iter().map(|condition| condition.name.as_str())
+        self.view().rules.required().iter().map(|condition| condition.name.as_str())
     }
 
     /// What is doubtful about it, each ready to show to a user.

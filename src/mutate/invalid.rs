@@ -14,7 +14,7 @@ impl Mutator {
     pub(super) fn break_something(&mut self, input: &[u8], limit: usize) {
         self.output = Output::Broken;
         let rules = &self.grammar.view().rules;
-        let (has_fields, has_conditions) = (!rules.fields.is_empty(), !rules.conditions.is_empty());
+        let (has_fields, has_conditions) = (!rules.fields.is_empty(), !rules.required().is_empty());
         let is_free = !self.facts.is_marked;
         for (special, is_possible) in [
             (Special::Violate, has_conditions && is_free),
@@ -39,7 +39,7 @@ impl Mutator {
     /// Makes exactly one more condition false.
     fn break_condition(&mut self, limit: usize) -> Option<()> {
         let (view, tree) = (self.grammar.view(), &mut self.before);
-        let goal = Goal { violated: Some(self.rng.below(view.rules.conditions.len())), ..self.facts.goal.clone() };
+        let goal = Goal { violated: Some(self.rng.below(view.rules.required().len())), ..self.facts.goal.clone() };
         tree.assign(&self.tree);
         self.editor.meet(view, &mut self.rng, tree, &goal, VIOLATION_TRIES, limit).ok()?;
         self.bytes.clone_from(&tree.text);

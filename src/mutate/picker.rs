@@ -48,7 +48,7 @@ impl Picker {
             let traits = operators::Traits {
                 symbol,
                 options,
-                is_closed: is_closed(view, symbol),
+                is_closed: view.is_closed(symbol),
                 has_rewrites: !site.rewrites.is_empty(),
             };
             let suiting = (0..).zip(&OPERATORS).filter(|(_, operator)| operator.suits(&traits));
@@ -75,7 +75,7 @@ impl Picker {
             roles.focus.is_some()
                 || roles.is_sealed
                 || roles.region.is_some()
-                || is_closed(view, symbol) && !symbol.is_token()
+                || view.is_closed(symbol) && !symbol.is_token()
         };
         let top_focus = own.iter().filter_map(|symbol| symbol.roles.focus).fold(1.0, f32::max);
         Self { sites, menus, is_guarded: own.iter().any(has_a_say), top_focus }
@@ -120,7 +120,7 @@ impl Picker {
             let symbol = &view[tree.nodes[above].symbol];
             focus = symbol.roles.focus.unwrap_or(focus);
             (!symbol.roles.is_sealed).then_some(())?;
-            if symbol.is_taught && (region_at(view, tree, above).is_some() || is_closed(view, symbol)) {
+            if symbol.is_taught && (region_at(view, tree, above).is_some() || view.is_closed(symbol)) {
                 node = above;
                 break;
             }
@@ -138,10 +138,4 @@ impl Picker {
     pub fn rewrites(&self, tree: &Forest, node: usize) -> &[u32] {
         &self.sites[tree.nodes[node].symbol.index()].rewrites
     }
-}
-
-/// Whether all its texts are to come from a list of words, or it is a token and they come from templates.
-fn is_closed(view: &View, symbol: &Symbol) -> bool {
-    let generator = symbol.roles.generator.map(|generator| &view.rules.generators[generator as usize]);
-    generator.is_some_and(|generator| generator.is_exclusive && (symbol.is_token() || generator.is_word_list))
 }

@@ -71,13 +71,15 @@ pub fn compile(overlay: &Overlay, sources: &Sources, view: &mut View) -> Compile
                     compiler.view.symbols[symbol.index()].roles.focus = Some(*factor);
                 }
             }
-            Statement::Require(name, body) => {
+            &Statement::Condition { ref name, ref body, is_assumed } => {
                 if compiler.view.rules.conditions.iter().any(|known| known.name == name.text) {
                     let message = format!("the condition {} is defined twice", quoted(&name.text));
                     return Err(Diagnostic::new(message, name.origin.clone()).with_hint("rename one"));
                 }
                 let expression = compiler.expression(body, &[])?;
-                compiler.view.rules.conditions.push(Condition { name: name.text.clone(), expression });
+                let conditions = &mut compiler.view.rules.conditions;
+                conditions.push(Condition { name: name.text.clone(), expression, is_assumed });
+                conditions.sort_by_key(|condition| condition.is_assumed);
             }
             _ => {}
         }

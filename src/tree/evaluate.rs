@@ -52,6 +52,35 @@ impl<'a> Evaluation<'a> {
         })
     }
 
+    /// How far it is from holding: for `all` the items that fail, up to `most`. What the first one read is kept.
+    pub fn failures(&mut self, expression: &'a Expression, most: usize) -> Option<usize> {
+        let Expression::Loop(Loop::All, parts) = expression else { return Some((!self.holds(expression)?).into()) };
+        let (items, mut failures, mut blamed) = (self.value(&parts[0])?, 0, Vec::new());
+        for item in self.items(items) {
+            let own_read = self.reads.len();
+            if !self.with_item(item, |this| this.holds(&parts[1]))?.0 {
+                failures += 1;
+                if failures == 1 {
+                    blamed = self.reads.split_off(own_read);
+                }
+                if failures >= most {
+                    break;
+                }
+            }
+        }
+        if failures > 0 {
+            self.reads = blamed;
+        }
+        Some(failures)
+    }
+
+    /// Does `work` with `item` as the innermost variable, and gives the item back.
+    fn with_item<T>(&mut self, item: Value<'a>, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<(T, Value<'a>)> {
+        self.reads.extend(nodes(&item));
+        self.variables.push(item);
+        work(self).zip(self.variables.pop())
+    }
+
     fn spend(&mut self, steps: usize) -> Option<()> {
         self.steps = self.steps.checked_sub(steps as u64)?;
         Some(())
@@ -120,10 +149,10 @@ impl<'a> Evaluation<'a> {
         let first_read = self.reads.len();
         for item in self.items(items) {
             let own_read = self.reads.len();
-            self.reads.extend(nodes(&item));
-            self.variables.push(item);
-            let result = if kind == Loop::Map { self.value(body)? } else { Value::Integer(self.holds(body)?.into()) };
-            let item = self.variables.pop()?;
+            let (result, item) = self.with_item(item, |this| match kind {
+                Loop::Map => this.value(body),
+                _ => Some(Value::Integer(this.holds(body)?.into())),
+            })?;
             match (kind, result) {
                 (Loop::All, decisive @ Value::Integer(0)) | (Loop::Exists, decisive @ Value::Integer(1)) => {
                     self.reads.drain(first_read..own_read);

@@ -16,7 +16,7 @@ impl Tree {
     pub fn broken_rules(&self) -> Result<Vec<&str>, Error> {
         let (view, mut broken) = (self.grammar.view(), Vec::new());
         self.find_wrong_fields(&mut broken);
-        for condition in &view.rules.conditions {
+        for condition in view.rules.required() {
             match Evaluation::new(view, &self.forest, &[], MOST_STEPS).holds(&condition.expression) {
                 Some(holds) => broken.extend((!holds).then_some(condition.name.as_str())),
                 None => {

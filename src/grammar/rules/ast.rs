@@ -69,7 +69,12 @@ pub enum Statement {
         encoding: Encoding,
         content: Path,
     },
-    Require(Name, Expression),
+    /// `require`, and with `is_assumed` set, `assume`.
+    Condition {
+        name: Name,
+        body: Expression,
+        is_assumed: bool,
+    },
     Function {
         name: Name,
         parameters: Vec<Name>,

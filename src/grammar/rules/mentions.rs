@@ -46,7 +46,7 @@ impl Claims<'_> {
                 Ok(())
             }
             Statement::Region { carrier, content, .. } => self.paths([carrier, content]),
-            Statement::Require(_, body) | Statement::Function { body, .. } => {
+            Statement::Condition { body, .. } | Statement::Function { body, .. } => {
                 self.expression(body);
                 Ok(())
             }

@@ -16,8 +16,8 @@ use crate::grammar::model::Layout;
 use crate::grammar::read::names::{did_you_mean, quoted};
 use crate::grammar::read::scan::{Failure, Input, Parsed, expect, fail, located, nested};
 
-const KEYWORDS: [&str; 11] =
-    ["include", "token", "weight", "focus", "ban", "words", "extend", "generate", "names", "require", "let"];
+const KEYWORDS: [&str; 12] =
+    ["include", "token", "weight", "focus", "ban", "words", "extend", "generate", "names", "require", "assume", "let"];
 
 pub fn file(input: &mut Input<'_>) -> Parsed<Vec<Statement>> {
     let statement = expect(statement, "a statement", "docs/rules.md lists the statements");
@@ -73,9 +73,11 @@ fn declaration(input: &mut Input<'_>) -> Parsed<Statement> {
             (paths(), like, templates).map(generate(false)).parse_next(input)
         }
         "names" => names(input),
-        "require" => (some_name(), sign(":", "`:`", "write `require NAME: CONDITION;`"), condition())
-            .map(|(name, (), condition)| Statement::Require(name, condition))
-            .parse_next(input),
+        kind @ ("require" | "assume") => {
+            (some_name(), sign(":", "`:`", "a colon and the condition follow its name"), condition())
+                .map(|(name, (), body)| Statement::Condition { name, body, is_assumed: kind == "assume" })
+                .parse_next(input)
+        }
         "let" => (some_name(), opt(arguments(name)), equals(), condition())
             .map(|(name, parameters, (), body)| Statement::Function {
                 name,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::operators::{Binds, Operand};
-use super::{Literal, SymbolId, Term, View};
+use super::{Literal, Symbol, SymbolId, Term, View};
 use crate::grammar::rules::ast::Measure;
 use crate::grammar::rules::codec::{Encoding, Number};
 
@@ -23,6 +23,7 @@ pub struct Rules {
     /// Those of one host are together, each after those that it depends on.
     pub fields: Vec<Field>,
     pub regions: Vec<Region>,
+    /// The assumed ones come last.
     pub conditions: Vec<Condition>,
     /// Whether anything is banned or made rarer.
     pub has_weights: bool,
@@ -31,6 +32,11 @@ pub struct Rules {
 }
 
 impl Rules {
+    /// The conditions that make an input valid.
+    pub fn required(&self) -> &[Condition] {
+        &self.conditions[..self.conditions.partition_point(|condition| !condition.is_assumed)]
+    }
+
     /// Whether edits have anything to recompute.
     #[inline]
     pub fn has_formulas(&self) -> bool {
@@ -58,6 +64,12 @@ impl View {
         let mut chain =
             std::iter::successors(Some(symbol), inside).take(MOST_WRAPPERS).take_while(|&inner| !self[inner].is_item);
         chain.find(|&inner| self[inner].list().is_some())
+    }
+
+    /// Whether all its texts are to come from a list of words, or it is a token and they come from templates.
+    pub fn is_closed(&self, symbol: &Symbol) -> bool {
+        let generator = symbol.roles.generator.map(|generator| &self.rules.generators[generator as usize]);
+        generator.is_some_and(|generator| generator.is_exclusive && (symbol.is_token() || generator.is_word_list))
     }
 
     /// Whether the parts of its nodes count as parts of their parent.
@@ -229,6 +241,8 @@ pub struct Region {
 pub struct Condition {
     pub name: String,
     pub expression: Expression,
+    /// It is kept, but never broken on purpose, and no input is judged by it.
+    pub is_assumed: bool,
 }
 
 #[derive(Clone, Debug)]

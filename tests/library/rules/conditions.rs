@@ -78,3 +78,16 @@ fn a_condition_that_cannot_be_met_is_named() {
     assert!(message.contains("never stayed false"), "{message}");
     assert_eq!(mutants(&grammar, b"a=1\n", 20).len(), 20);
 }
+
+#[test]
+fn an_assumption_is_kept_and_judges_nothing() {
+    let grammar = load("g.abnf", TABLE, "assume pair: count(row) == 2; require small: value.all(v, int(v) < 100);");
+    assert!(grammar.condition_names().eq(["small"]));
+    assert_eq!(Parser::new(&grammar).parse(b"a=1\n").broken_rules().unwrap(), [""; 0]);
+    let (mut generator, mut rng) = (Generator::new(&grammar), rng(0));
+    generator.violate(Some("small")).unwrap();
+    for _ in 0..50 {
+        let text = generator.generate(&mut rng, 100).unwrap();
+        assert!(broken(text).contains(&"small") && str::from_utf8(text).unwrap().lines().count() == 2);
+    }
+}

@@ -31,6 +31,12 @@ impl BuiltIn {
         built_in!("http", "An HTTP/1.1 request", "http.abnf"),
         built_in!("url", "An absolute URL", "url.abnf"),
         built_in!("x86", "One x86 instruction, in 32- or 64-bit mode", "x86.abnf"),
+        built_in!(
+            "dns-zone",
+            "A DNS zone file, with the conditions for a valid zone",
+            "dns-zone.abnf",
+            "dns-zone.rules"
+        ),
     ];
 
     /// Its source files.

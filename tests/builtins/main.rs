@@ -1,5 +1,6 @@
 //! Measures each built-in grammar against a real implementation. `--nocapture` shows the figures.
 
+mod dns_zone;
 mod http;
 mod lua;
 mod measure;

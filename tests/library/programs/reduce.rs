@@ -91,3 +91,14 @@ fn a_large_input_takes_few_runs_and_all_of_them_are_valid() {
         assert!(reducer.best() == b"\"needle\"" && runs < 100, "{runs} runs");
     }
 }
+
+#[test]
+fn every_candidate_has_its_fields_right() {
+    let grammar = "file = 1*chunk\nchunk = len \":\" data LF\nlen = 1*DIGIT\ndata = *%x61-7A\n";
+    let target = "while IFS=: read -r len data; do [ $len -eq ${#data} ] || touch wrong; done < $1; ! grep -q bug $1";
+    let rules = "chunk.len := decimal(size(chunk.data));";
+    let input = "5:hello\n18:xxxxxxxxxabugyyyyy\n2:zz\n";
+    let shell = Shell::with(&[("g.abnf", grammar), ("g.rules", rules), ("target.sh", target), ("input", input)]);
+    assert_eq!(shell.gmut("reduce -g g.abnf --rules g.rules input -- sh target.sh @@").out, "3:bug\n\n");
+    assert!(!shell.path("wrong").exists());
+}

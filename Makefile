@@ -11,13 +11,14 @@ LIFTERS := --manifest-path examples/lifters/Cargo.toml --target-dir target
 VENV := target/lifters/venv
 
 # Packages outside the workspace, whose dependencies the library's users should never have to fetch.
-SEPARATE := benches examples/lifters fuzz tests/engines/targets/cargo-fuzz tests/engines/targets/cargo-afl
+SEPARATE := benches examples/dns examples/lifters fuzz tests/engines/targets/cargo-fuzz tests/engines/targets/cargo-afl
+DNS := --manifest-path examples/dns/Cargo.toml --target-dir $(abspath $(RELEASE)/../dns)
 
 # A fuzzing shell sets these to instrument its target. tree-sitter's runtime, which is C, would be built with them.
 unexport CC CFLAGS
 
 .PHONY: all cli libraries install dist demo test test-release bench campaigns lint header FORCE
-.PHONY: example-lifters audit-lifters test-lifters
+.PHONY: example-dns example-lifters audit-lifters test-lifters
 .DELETE_ON_ERROR:
 
 all: libraries cli
@@ -54,6 +55,13 @@ test: libraries
 	@scripts/require c++ libfuzzer afl++ valgrind cargo-fuzz cargo-afl lua node jq perl xmllint libsqlite3
 	cargo test --locked --workspace --no-fail-fast
 	$(MAKE) test-lifters
+	PATH="$(abspath $(RELEASE)/../debug):$$PATH" cargo test --locked $(DNS) -- $(if $(GMUT_TEST_DATA),--include-ignored)
+
+# LENGTH bounds the records of a zone and the labels of a name.
+example-dns: cli
+	cargo build --release --locked $(DNS)
+	PATH="$(abspath $(RELEASE)):$(abspath $(RELEASE)/../dns/release):$$PATH" \
+		examples/dns/run $(abspath $(RELEASE)/../dns) $(or $(LENGTH),3) $(or $(SERVERS),bind nsd knot powerdns)
 
 # Installs gmut in each way, and runs the guides' commands. It takes several release builds, so CI leaves it out.
 test-release:

@@ -176,15 +176,17 @@ impl Forest {
         Some(())
     }
 
-    /// How many bytes lie in opaque nodes. An empty one counts as a byte.
+    /// How many bytes lie in opaque nodes, less the parsed rules inside them. Each counts at least a byte.
     pub fn opaque_len(&self) -> usize {
-        let mut past = 0;
-        let opaque = self.nodes.iter().enumerate().filter(|&(index, node)| {
-            let is_outermost = node.symbol == SymbolId::OPAQUE && index >= past;
-            past = if is_outermost { index + node.size as usize } else { past };
-            is_outermost
-        });
-        opaque.map(|(_, node)| node.len.max(1) as usize).sum()
+        let opaque = self.nodes.iter().enumerate().filter(|(_, node)| node.symbol == SymbolId::OPAQUE);
+        let own_len = |(index, node): (usize, &Node)| {
+            let inner = self
+                .children(index)
+                .map(|child| self.nodes[child])
+                .filter(|child| child.size > 1 || child.symbol == SymbolId::OPAQUE);
+            node.len.saturating_sub(inner.map(|child| child.len).sum()).max(1) as usize
+        };
+        opaque.map(own_len).sum()
     }
 
     /// Makes each node reach from its first token to its last. Nodes without text go where the last token ended.

@@ -20,8 +20,8 @@ pub struct Defined {
     pub runs: Term,
     /// Whether each output has a defined value. One that is not listed always has.
     pub outputs: BTreeMap<String, Term>,
-    /// Where its memory operand lies, if that is known.
-    pub address: Option<Term>,
+    /// The address of each byte of its memory operand, if that is known.
+    pub operand: Vec<Term>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -133,10 +133,13 @@ impl Comparison {
 
     /// If a summary uses memory but misses the operand: the operand's address, and the nearest that it uses.
     pub fn misses_operand(&self, index: usize, trial: &Trial) -> Option<[Hex; 2]> {
-        let (wanted, addresses) = (&trial.values[self.defined.address?], &self.summaries[index].addresses);
+        let (wanted, addresses) = (&trial.values[*self.defined.operand.first()?], &self.summaries[index].addresses);
         let is_known = addresses.iter().all(|&address| self.terms.why_unknown(address).is_none());
         let nearest = addresses.iter().map(|&address| &trial.values[address]).min_by_key(|&used| used ^ wanted)?;
-        (is_known && self.covers(index, trial) && nearest != wanted)
+        // A lifter need not read the bytes that make no difference.
+        let is_within =
+            |&used: &Term| self.defined.operand.iter().any(|&byte| trial.values[byte] == trial.values[used]);
+        (is_known && self.covers(index, trial) && !addresses.iter().any(is_within))
             .then(|| [wanted, nearest].map(|it| Hex(it.clone())))
     }
 

@@ -19,10 +19,13 @@ pub fn defined(encoding: &Encoding, terms: &mut Terms) -> Defined {
     let flags = FLAGS.iter().zip(ICED_FLAGS);
     let flags =
         flags.map(|((flag, _), bit)| (flag.to_string(), terms.constant(instruction.rflags_undefined() & bit == 0, 1)));
-    let defined = Defined { runs: always, outputs: registers.chain(flags).collect(), address: None };
+    let defined = Defined { runs: always, outputs: registers.chain(flags).collect(), operand: Vec::new() };
 
     let mut rules = Rules { encoding, terms, defined };
-    rules.defined.address = has_plain_operand(instruction).then(|| rules.address());
+    if has_plain_operand(instruction) {
+        let (start, offsets) = (rules.address(), 0..instruction.memory_size().size());
+        rules.defined.operand = offsets.map(|offset| rules.terms.with_constant(Operator::Add, start, offset)).collect();
+    }
     match instruction.mnemonic() {
         Mnemonic::Rol | Mnemonic::Ror | Mnemonic::Rcl | Mnemonic::Rcr => drop(rules.rotation()),
         Mnemonic::Shl | Mnemonic::Sal | Mnemonic::Shr | Mnemonic::Sar | Mnemonic::Shld | Mnemonic::Shrd => {

@@ -75,6 +75,8 @@ fn all_four_translators_agree_with_the_cpu_where_the_lifters_are_right() {
         let verdicts = examine(&mut examiner, code).verdicts;
         assert!(verdicts.len() == 6 && verdicts.iter().all(|it| it.1 == Verdict::Equivalent), "{code}: {verdicts:?}");
     }
+    // Of this operand pypcode reads only the upper half, which is all that matters.
+    assert!(examine(&mut examiner, "0f6a0b").faults.iter().all(|fault| fault.evidence != Evidence::Decoder));
     // Two lifters extend the sign of a 32-bit address, and must not outvote the others.
     let faults = examine(&mut examiner, "2e678b03").faults;
     let faults: Vec<_> = faults.iter().map(|fault| (fault.evidence, fault.cause, fault.culprits[0].as_str())).collect();

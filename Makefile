@@ -52,7 +52,7 @@ demo:
 
 # Set GMUT_TEST_DATA to run the tests on other people's grammars too.
 test: libraries
-	@scripts/require c++ libfuzzer afl++ valgrind cargo-fuzz cargo-afl lua node jq perl xmllint libsqlite3
+	@scripts/require c++ libfuzzer afl++ valgrind cargo-fuzz cargo-afl lua node python jq perl xmllint libsqlite3
 	cargo test --locked --workspace --no-fail-fast
 	$(MAKE) test-lifters
 	PATH="$(abspath $(RELEASE)/../debug):$$PATH" cargo test --locked $(DNS) -- $(if $(GMUT_TEST_DATA),--include-ignored)

@@ -54,7 +54,7 @@ pub mod plugin;
 #[cfg(feature = "cli")]
 pub mod run;
 
-pub use compose::{Fixer, Generator, RewriteOptions, Rewriter};
+pub use compose::{Attempt, Fixer, Generator, GeneratorOptions, GeneratorStats, RewriteOptions, Rewriter};
 pub use count::{Counter, Enumeration, MAX_COUNTED_LEN};
 pub use cover::Coverage;
 pub use error::Error;

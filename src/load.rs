@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::Error;
 use crate::grammar::diagnostic::Diagnostic;
-use crate::grammar::model::{Lexing, Model, TokenId};
+use crate::grammar::model::{Kind, Lexing, Model, TokenId};
 use crate::grammar::read::names::quoted;
 use crate::grammar::rules::overlay::Overlay;
 use crate::grammar::rules::{locals, sources, tokens};
@@ -22,6 +22,19 @@ impl Grammar {
     /// As for [`LoadOptions::load`].
     pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self, Error> {
         LoadOptions::default().load(name_or_path)
+    }
+
+    /// The grammar as it loads with these [samples](LoadOptions::samples) in place of any earlier ones. Where no
+    /// external token is unexplained, that is this one.
+    ///
+    /// # Errors
+    /// As for [`LoadOptions::load`].
+    pub fn with_samples(&self, samples: &[Vec<u8>]) -> Result<Self, Error> {
+        let Loaded { bundle, unexplained, options, .. } = self.loaded();
+        if unexplained.is_empty() || samples.is_empty() {
+            return Ok(self.clone());
+        }
+        LoadOptions { samples: samples.to_vec(), ..options.clone() }.load_bundle(bundle.clone())
     }
 }
 
@@ -56,7 +69,7 @@ impl LoadOptions {
         sources::attach(&mut bundle, &self.rules)?;
         let sources = sources::gather(&mut bundle, &model, true)?;
         let unexplained = tokens::declare(&mut model, &sources).map_err(|fault| fault.into_error(&bundle))?;
-        self.learn_tokens(&mut model, unexplained).map_err(|fault| fault.into_error(&bundle))?;
+        let unexplained = self.learn_tokens(&mut model, unexplained).map_err(|fault| fault.into_error(&bundle))?;
 
         let mut taught = self.teach(&mut model, &sources);
         // Shipped rules may not suit another version of their grammar, or another start rule.
@@ -69,11 +82,18 @@ impl LoadOptions {
             taught = self.teach(&mut model, &sources);
         }
         let (overlaid, view) = taught.map_err(|fault| fault.into_error(&bundle))?;
-        Ok(Grammar::new(Loaded { bundle, model, overlaid, view }))
+        // The bundle holds the rules files by now.
+        let options = Self { rules: Vec::new(), samples: Vec::new(), ..self.clone() };
+        Ok(Grammar::new(Loaded { bundle, model, overlaid, view, unexplained, options }))
     }
 
-    /// Gives external tokens the text that the samples show, and warns of those that are left.
-    fn learn_tokens(&self, model: &mut Model, mut unexplained: Vec<TokenId>) -> Result<(), Diagnostic> {
+    /// Gives external tokens the text that the samples show, and warns of those that are left. Returns their names.
+    fn learn_tokens(&self, model: &mut Model, mut unexplained: Vec<TokenId>) -> Result<Vec<String>, Diagnostic> {
+        // One that no rule uses only tells the scanner something, such as that the parser is recovering.
+        let mut used = Vec::new();
+        let terms = model.rules.iter().flat_map(|rule| &rule.alternatives).flat_map(|alternative| &alternative.terms);
+        terms.for_each(|term| term.walk(&mut |expr| used.extend(expr.kind())));
+        unexplained.retain(|&token| used.contains(&Kind::Token(token)));
         if !unexplained.is_empty() && !self.samples.is_empty() {
             let view = View::new(model, &Tuning::default(), self.prefix, Folding::ListsAndTokens)?;
             for (token, sightings) in parse::sight(&view, &unexplained, &self.samples) {
@@ -81,7 +101,7 @@ impl LoadOptions {
                 unexplained.retain(|&other| other != token);
             }
         }
-        let Lexing::Contextual(lexer) = &model.lexing else { return Ok(()) };
+        let Lexing::Contextual(lexer) = &model.lexing else { return Ok(Vec::new()) };
         model.warnings.extend(unexplained.iter().map(|token| &lexer.tokens[token.0]).map(|token| {
             let message =
                 format!("nothing explains the external token {}, so it is never generated", quoted(&token.name));
@@ -91,7 +111,7 @@ impl LoadOptions {
             );
             Diagnostic::new(message, token.origin.clone()).with_hint(hint)
         }));
-        Ok(())
+        Ok(unexplained.iter().map(|token| lexer.tokens[token.0].name.clone()).collect())
     }
 
     /// The model with the rules laid over it, if they change it, and the view.

@@ -24,6 +24,13 @@ impl GrammarArgs {
         &self.grammar
     }
 
+    /// Also says which external tokens the samples leave unexplained.
+    pub fn load_with_samples(&self, samples: &[Vec<u8>]) -> anyhow::Result<Grammar> {
+        let grammar = self.load()?.with_samples(samples)?;
+        grammar.unexplained_notice().inspect(|notice| eprintln!("gmut: {notice}"));
+        Ok(grammar)
+    }
+
     pub fn load_with_rules(&self, more: &[PathBuf]) -> anyhow::Result<Grammar> {
         let mut options = self.options();
         options.rules.extend_from_slice(more);
@@ -85,24 +92,28 @@ pub struct MutatorArgs {
     dict: Vec<PathBuf>,
     /// The percentage of outputs that break the grammar on purpose
     #[arg(long, env = "GMUT_INVALID", value_name = "PERCENT", default_value_t = 0, value_parser = clap::value_parser!(u8).range(..=100))]
-    invalid: u8,
+    pub invalid: u8,
     /// Factors on the weights of operators and rewrites, as in splice=2,hoist=0
     #[arg(long, env = "GMUT_OPERATORS", value_name = "LIST", default_value = "", hide_default_value = true)]
     operators: String,
     #[command(flatten)]
-    seed: SeedArgs,
+    pub seed: SeedArgs,
 }
 
 impl MutatorArgs {
-    pub fn mutator(&self, grammar: &Grammar) -> anyhow::Result<Mutator> {
+    pub fn dictionary(&self) -> anyhow::Result<Dictionary> {
         let mut words = Vec::new();
         for path in &self.dict {
             words.extend_from_slice(Dictionary::load(path)?.words());
         }
+        Ok(words.into_iter().collect())
+    }
+
+    pub fn mutator(&self, grammar: &Grammar) -> anyhow::Result<Mutator> {
         let options = MutatorOptions {
             seed: self.seed.get(),
             invalid_percent: self.invalid,
-            dictionary: words.into_iter().collect(),
+            dictionary: self.dictionary()?,
             budget: Some(gmut::Budget::THOROUGH),
             weights: OperatorWeights::parse(&self.operators, grammar)?,
             ..MutatorOptions::default()

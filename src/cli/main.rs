@@ -11,6 +11,7 @@ mod files;
 mod fill;
 mod fix;
 mod generate;
+mod harvest;
 mod init;
 mod install;
 mod label;

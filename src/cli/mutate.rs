@@ -27,9 +27,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
-    let mut mutator = args.mutator.mutator(&args.grammar.load()?)?;
     let paths = files::expand(&args.files)?;
     let inputs = paths.iter().map(|path| files::read(path, MAX_STRUCTURED_LEN)).collect::<Result<Vec<_>, _>>()?;
+    let mut mutator = args.mutator.mutator(&args.grammar.load_with_samples(&inputs)?)?;
     inputs.iter().for_each(|input| mutator.learn(input));
 
     let max_len = args.max_len.map_or(gmut::MAX_INPUT_LEN, NonZeroUsize::get);

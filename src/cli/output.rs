@@ -25,7 +25,7 @@ impl OutputArgs {
 
 pub enum Output {
     Stream(BufWriter<StdoutLock<'static>>),
-    Folder { folder: PathBuf, stem: &'static str, number: u64 },
+    Folder { folder: PathBuf, stem: &'static str, extension: String, number: u64 },
 }
 
 impl Output {
@@ -33,7 +33,16 @@ impl Output {
     pub fn open(folder: Option<&Path>, stem: &'static str) -> anyhow::Result<Self> {
         let Some(folder) = folder else { return Ok(Self::Stream(BufWriter::new(io::stdout().lock()))) };
         fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-        Ok(Self::Folder { folder: folder.to_owned(), stem, number: 0 })
+        Ok(Self::Folder { folder: folder.to_owned(), stem, extension: String::new(), number: 0 })
+    }
+
+    /// Ends the names of files with `ending`, which may lack its dot.
+    pub fn with_extension(mut self, ending: &str) -> Self {
+        let ending = ending.trim_start_matches('.');
+        if let (Self::Folder { extension, .. }, false) = (&mut self, ending.is_empty()) {
+            *extension = format!(".{ending}");
+        }
+        self
     }
 
     /// Returns the path of the new file, if there is one.
@@ -42,9 +51,9 @@ impl Output {
             Self::Stream(stream) => {
                 Ok(stream.write_all(bytes).and_then(|()| stream.write_all(b"\n")).map(|()| None)?)
             }
-            Self::Folder { folder, stem, number } => loop {
+            Self::Folder { folder, stem, extension, number } => loop {
                 *number += 1;
-                let path = folder.join(format!("{stem}_{number:04}"));
+                let path = folder.join(format!("{stem}_{number:04}{extension}"));
                 match File::create_new(&path).and_then(|mut file| file.write_all(bytes)) {
                     Ok(()) => return Ok(Some(path)),
                     Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}

@@ -10,6 +10,10 @@ use gmut::{MAX_INPUT_LEN, Outcome, Parser, Tree};
 use crate::args::GrammarArgs;
 use crate::files;
 
+/// How many of the files, and how large ones, unexplained external tokens learn from.
+const MOST_SAMPLES: usize = 64;
+const LARGEST_SAMPLE: usize = 1 << 20;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// Files or folders; - for standard input
@@ -23,8 +27,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
-    let mut parser = Parser::new(&args.grammar.load()?);
-    let (paths, mut out) = (files::expand(&args.files)?, BufWriter::new(io::stdout().lock()));
+    let (mut grammar, paths) = (args.grammar.load()?, files::expand(&args.files)?);
+    if grammar.unexplained_notice().is_some() {
+        // A pipe can be read only once.
+        let samples = paths.iter().filter(|path| path.is_file()).take(MOST_SAMPLES);
+        grammar = grammar.with_samples(&Vec::from_iter(samples.flat_map(|path| files::read(path, LARGEST_SAMPLE))))?;
+    }
+    let (mut parser, mut out) = (Parser::new(&grammar), BufWriter::new(io::stdout().lock()));
     let mut status = ExitCode::SUCCESS;
     for path in &paths {
         let tree = parser.parse(&files::read(path, MAX_INPUT_LEN)?);

@@ -1,7 +1,9 @@
 //! Generates sentences.
 
+use super::series::Series;
 use crate::Error;
 use crate::edit::Editor;
+use crate::edit::sentence::any_room;
 use crate::generate::Choices;
 use crate::grammar::Grammar;
 use crate::tree::forest::Forest;
@@ -18,15 +20,21 @@ use crate::tree::forest::Forest;
 /// # Ok::<(), gmut::Error>(())
 /// ```
 pub struct Generator {
-    grammar: Grammar,
-    editor: Editor,
-    sentence: Forest,
+    pub(super) grammar: Grammar,
+    pub(super) editor: Editor,
+    pub(super) sentence: Forest,
+    pub(super) series: Series,
 }
 
 impl Generator {
-    /// A generator for the grammar's start rule.
+    /// The fastest generator for the grammar's start rule: it has no limit but the size, and keeps no account of coverage.
     pub fn new(grammar: &Grammar) -> Self {
-        Self { grammar: grammar.clone(), editor: Editor::default(), sentence: Forest::default() }
+        Self {
+            grammar: grammar.clone(),
+            editor: Editor::default(),
+            sentence: Forest::default(),
+            series: Series::default(),
+        }
     }
 
     /// From now on this condition of the grammar's rules is false in every sentence, and all others hold.
@@ -43,7 +51,12 @@ impl Generator {
     /// # Errors
     /// [`Error::NoSentence`] if none fits.
     pub fn generate(&mut self, choices: &mut impl Choices, max_len: usize) -> Result<&[u8], Error> {
-        self.editor.fill(self.grammar.view(), choices, max_len, &mut self.sentence)?;
+        let (view, steering) = (self.grammar.view(), &mut self.editor.writer.memory.steering);
+        if steering.is_on {
+            steering.plan(view, choices);
+        }
+        let room = any_room(choices, self.series.usual_len.unwrap_or(max_len), max_len);
+        self.editor.sentence(view, choices, room, &mut self.sentence)?;
         Ok(&self.sentence.text)
     }
 }

@@ -1,9 +1,13 @@
 //! Whole inputs, for people: generating, rewriting and repairing them.
 
+mod describe;
 mod fixer;
 mod generator;
 mod rewriter;
+mod series;
+mod vocabulary;
 
 pub use self::fixer::Fixer;
 pub use self::generator::Generator;
 pub use self::rewriter::{RewriteOptions, Rewriter};
+pub use self::series::{Attempt, GeneratorOptions, GeneratorStats};

@@ -6,7 +6,7 @@ pub mod items;
 pub mod names;
 mod regions;
 mod rewrite;
-mod sentence;
+pub mod sentence;
 
 use self::names::Names;
 use crate::generate::{Choices, Room, Writer};
@@ -154,7 +154,8 @@ impl Editor {
         let Writer { scanner, separator, .. } = &mut self.writer;
         let is_sound = is_useful(&self.fragment.text)
             && (!view.has_lexer()
-                || separator.fit(view, scanner, tree, &edit.target, &mut self.fragment)
+                || (view.contextual.is_none() || tree.can_hold(view, edit, &self.fragment))
+                    && separator.fit(view, scanner, tree, &edit.target, &mut self.fragment)
                     && is_useful(&self.fragment.text));
         if is_sound {
             tree.replace(edit, &self.fragment);

@@ -5,7 +5,6 @@ use super::conditions::Goal;
 use crate::Error;
 use crate::generate::{Choices, Room};
 use crate::grammar::view::View;
-use crate::lex::ModeStack;
 use crate::parse::MAX_INPUT_LEN;
 use crate::tree::forest::Forest;
 
@@ -18,6 +17,13 @@ const MENDS: usize = 200;
 /// How many derivations are drawn in search of one that breaks a condition. That is cheaper than editing toward it.
 const DRAFTS: usize = 64;
 
+/// Room for an input of any size up to `usual_len`, and never more than `max_len`.
+pub fn any_room(choices: &mut impl Choices, usual_len: usize, max_len: usize) -> Room {
+    let hard = max_len.min(MAX_INPUT_LEN);
+    let most = usual_len.min(hard);
+    Room::new(most / 8 + choices.below(most - most / 8 + 1), hard)
+}
+
 impl Editor {
     /// Makes `out` a whole input of any size up to `max_len`.
     pub fn fill(
@@ -27,9 +33,8 @@ impl Editor {
         max_len: usize,
         out: &mut Forest,
     ) -> Result<(), Error> {
-        let hard = max_len.min(MAX_INPUT_LEN);
-        let soft = hard / 8 + choices.below(hard - hard / 8 + 1);
-        self.sentence(view, choices, Room::new(soft, hard), out)
+        let room = any_room(choices, max_len, max_len);
+        self.sentence(view, choices, room, out)
     }
 
     /// Makes `out` a whole input.
@@ -92,7 +97,7 @@ impl Editor {
             out.clear();
             out.text.extend((0..view.prefix).map(|_| choices.below(256) as u8));
             self.writer.memory.names.clear();
-            self.writer.derive(view, choices, view.start, room, ModeStack::START, out);
+            self.writer.derive_whole(view, choices, room, out);
             let is_sound = self.writer.separator.fit_whole(view, &mut self.writer.scanner, out, self.spacing)
                 && out.text.len() <= max_len
                 && self.settle_whole(view, out).is_some()

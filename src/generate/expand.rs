@@ -5,6 +5,7 @@ use std::hint::select_unpredictable;
 use super::Choices;
 use super::names::Names;
 use super::recipe::{Bound, Tally};
+use super::steer::{Steering, Take};
 use crate::grammar::view::operators::Operand;
 use crate::grammar::view::{Choice, Draw, List, Shape, Symbol, SymbolId, Term, View};
 use crate::lex::{ModeStack, Scanner};
@@ -28,11 +29,13 @@ pub struct Room {
     pub hard: usize,
     /// What the operator beside it asks.
     pub operand: Operand,
+    /// How many rules it lies in. Only a steered expansion counts them.
+    pub depth: u16,
 }
 
 impl Room {
     pub fn new(soft: usize, hard: usize) -> Self {
-        Self { soft, hard, operand: Operand::FREE }
+        Self { soft, hard, operand: Operand::FREE, depth: 0 }
     }
 }
 
@@ -44,6 +47,7 @@ pub struct Memory {
     pub(super) open: Vec<usize>,
     pub names: Names,
     pub tally: Option<Tally>,
+    pub steering: Steering,
 }
 
 /// A sequence or a list that is partly written.
@@ -70,7 +74,7 @@ enum Progress {
     },
 }
 
-pub struct Expansion<'a, C> {
+pub struct Expansion<'a, C, const STEERED: bool = false> {
     pub view: &'a View,
     pub scanner: &'a mut Scanner,
     pub choices: &'a mut C,
@@ -86,7 +90,7 @@ pub struct Expansion<'a, C> {
     pub is_spoilt: bool,
 }
 
-impl<C: Choices> Expansion<'_, C> {
+impl<C: Choices, const STEERED: bool> Expansion<'_, C, STEERED> {
     /// Writes `symbol`. `NODES` is false within a token.
     #[inline]
     pub fn run<const NODES: bool>(&mut self, symbol: SymbolId, room: Room) {
@@ -111,13 +115,22 @@ impl<C: Choices> Expansion<'_, C> {
 
     /// Starts a symbol. Returns a frame unless that was enough to finish it.
     #[inline(always)]
-    fn enter<const NODES: bool>(&mut self, id: SymbolId, room: Room) -> Option<Frame> {
+    fn enter<const NODES: bool>(&mut self, id: SymbolId, mut room: Room) -> Option<Frame> {
         let symbol = &self.view[id];
         self.fuel = self.fuel.saturating_sub(1);
+        if STEERED && NODES && symbol.is_token() && self.known_word(id, room.hard) {
+            return None;
+        }
+        let take = if STEERED { self.steer::<NODES>(id, &mut room) } else { Take::Free };
         if NODES && symbol.is_taught {
             self.out.has_blank_regions |= symbol.roles.region.is_some();
             let generator = symbol.roles.generator.map(|generator| &self.view.rules.generators[generator as usize]);
-            if let Some(op) = generator.and_then(|generator| self.draw_recipe(id, generator, room)) {
+            let op = match take {
+                Take::Free => generator.and_then(|generator| self.draw_recipe(id, generator, room)),
+                Take::Recipe(op) => Some(op),
+                _ => None,
+            };
+            if let Some(op) = op {
                 return Some(Frame { node: 0, room, progress: Progress::Recipe { op } });
             }
         }
@@ -127,7 +140,7 @@ impl<C: Choices> Expansion<'_, C> {
         }
         let (detail, progress) = match &symbol.shape {
             Shape::Choice(choice) => {
-                let draw = self.draw(symbol, choice, room);
+                let draw = if let Take::Draw(draw) = &take { draw } else { self.draw(symbol, choice, room) };
                 if let Some(word) = draw.word {
                     if NODES {
                         self.out.leaf(id, draw.alternative, word.len);
@@ -138,7 +151,11 @@ impl<C: Choices> Expansion<'_, C> {
                 (draw.alternative, Progress::Sequence { slot: draw.slot })
             }
             Shape::List(list) => {
-                let more = if NODES { self.more_items(symbol, list, room) } else { self.more_characters(symbol, list) };
+                let more = match take {
+                    Take::Items(more) => more,
+                    _ if NODES => self.more_items(symbol, list, room),
+                    _ => self.more_characters(symbol, list),
+                };
                 let wanted = list.min.saturating_add(more).min(list.max);
                 if !NODES && self.plain_run(list, wanted, room.hard) {
                     return None;
@@ -190,8 +207,8 @@ impl<C: Choices> Expansion<'_, C> {
             Progress::Recipe { op } => self.next_hole(op)?,
         };
         let operand = if operand == Operand::INHERITED { room.operand } else { operand };
-        let mut room =
-            Room { soft: room.soft.saturating_sub(reserved), hard: room.hard.saturating_sub(reserved), operand };
+        let (soft, hard) = (room.soft.saturating_sub(reserved), room.hard.saturating_sub(reserved));
+        let mut room = Room { soft, hard, operand, depth: if STEERED { room.depth } else { 0 } };
         if sharers > 0 && view[symbol].grows {
             // On average an equal share. What it leaves goes to the later parts.
             let slack = self.slack(&view[symbol], room.soft);
@@ -214,6 +231,9 @@ impl<C: Choices> Expansion<'_, C> {
             // Items that left much of the room unused are followed by more.
             let is_roomy = self.out.text.len() + 2 * ROOMY <= room.soft && symbol.grows && self.may_fill(list);
             if !is_roomy || *done == list.max || *done == 0 || !self.can_repeat(symbol) || symbol.list_bias < 1.0 {
+                return None;
+            }
+            if STEERED && !self.memory.steering.may_extend(*done, room) {
                 return None;
             }
             *wanted += 1;
@@ -241,12 +261,12 @@ impl<C: Choices> Expansion<'_, C> {
 
     /// The room up to `limit` beyond the least that `symbol` needs.
     #[inline]
-    fn slack(&self, symbol: &Symbol, limit: usize) -> usize {
+    pub(super) fn slack(&self, symbol: &Symbol, limit: usize) -> usize {
         limit.saturating_sub(self.out.text.len() + symbol.min_len as usize)
     }
 
     #[inline(always)]
-    fn draw<'a>(&mut self, symbol: &Symbol, choice: &'a Choice, room: Room) -> &'a Draw {
+    pub(super) fn draw<'a>(&mut self, symbol: &Symbol, choice: &'a Choice, room: Room) -> &'a Draw {
         let mut best = &choice.draws[0];
         if choice.draws.len() == 1 || self.fuel == 0 {
             return best;
@@ -288,7 +308,7 @@ impl<C: Choices> Expansion<'_, C> {
     }
 
     #[inline]
-    fn more_items(&mut self, symbol: &Symbol, list: &List, room: Room) -> u32 {
+    pub(super) fn more_items(&mut self, symbol: &Symbol, list: &List, room: Room) -> u32 {
         match symbol.list_bias {
             _ if !self.can_repeat(symbol) => 0,
             1.0 => self.unbiased_items(symbol, list, room),
@@ -310,7 +330,7 @@ impl<C: Choices> Expansion<'_, C> {
     }
 
     #[inline]
-    fn more_characters(&mut self, symbol: &Symbol, list: &List) -> u32 {
+    pub(super) fn more_characters(&mut self, symbol: &Symbol, list: &List) -> u32 {
         match list.max - list.min {
             _ if !self.can_repeat(symbol) => 0,
             span @ 0..=4 => self.choices.below(span as usize + 1) as u32,

@@ -5,6 +5,7 @@ mod expand;
 mod names;
 mod recipe;
 mod spell;
+pub(crate) mod steer;
 
 pub(crate) use self::choices::Shortest;
 pub use self::choices::{Choices, Random};
@@ -39,7 +40,16 @@ impl Writer {
         modes: ModeStack,
         out: &mut Forest,
     ) {
-        self.expansion(view, choices, room, modes, out).run::<true>(symbol, room);
+        self.expansion::<_, false>(view, choices, room, modes, out).run::<true>(symbol, room);
+    }
+
+    /// As [`Self::derive`], for the start rule.
+    pub fn derive_whole(&mut self, view: &View, choices: &mut impl Choices, room: Room, out: &mut Forest) {
+        if !self.memory.steering.is_on {
+            return self.derive(view, choices, view.start, room, ModeStack::START, out);
+        }
+        let room = Room { depth: self.memory.steering.begin(), ..room };
+        self.expansion::<_, true>(view, choices, room, ModeStack::START, out).run::<true>(view.start, room);
     }
 
     /// As [`Self::derive`], for a rewrite's template. `None` if something bound cannot stand where that puts it.
@@ -52,7 +62,8 @@ impl Writer {
         modes: ModeStack,
         out: &mut Forest,
     ) -> Option<()> {
-        let mut expansion = Expansion { bound: Some(template.1), ..self.expansion(view, choices, room, modes, out) };
+        let mut expansion: Expansion<_> =
+            Expansion { bound: Some(template.1), ..self.expansion(view, choices, room, modes, out) };
         expansion.run::<true>(template.0, room);
         (!expansion.is_spoilt).then_some(())
     }
@@ -66,7 +77,7 @@ impl Writer {
         brackets: Option<u32>,
         out: &mut Forest,
     ) -> Option<()> {
-        self.expansion(view, &mut Shortest, Room::new(0, 0), ModeStack::START, out).place(
+        self.expansion::<_, false>(view, &mut Shortest, Room::new(0, 0), ModeStack::START, out).place(
             tree,
             0,
             tree.nodes[0].symbol,
@@ -76,14 +87,14 @@ impl Writer {
     }
 
     #[inline]
-    fn expansion<'a, C>(
+    fn expansion<'a, C, const STEERED: bool>(
         &'a mut self,
         view: &'a View,
         choices: &'a mut C,
         room: Room,
         modes: ModeStack,
         out: &'a mut Forest,
-    ) -> Expansion<'a, C> {
+    ) -> Expansion<'a, C, STEERED> {
         let Self { scanner, memory, words, .. } = self;
         let fuel = 100 + 40 * room.soft.saturating_sub(out.text.len());
         Expansion {

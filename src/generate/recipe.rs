@@ -24,7 +24,7 @@ pub struct Bound<'a> {
 #[derive(Default)]
 pub struct Tally(Vec<u32>);
 
-impl<C: Choices> Expansion<'_, C> {
+impl<C: Choices, const STEERED: bool> Expansion<'_, C, STEERED> {
     /// The first op of a recipe for `id`; `None` for the grammar's own alternatives.
     pub(super) fn draw_recipe(&mut self, id: SymbolId, generator: &Generator, room: Room) -> Option<u32> {
         let len = self.out.text.len();
@@ -177,7 +177,7 @@ impl<C: Choices> Expansion<'_, C> {
         let stretches = [tree.subtree(node)];
         let (view, bound, is_spoilt) = (self.view, Some(Bound { tree, stretches: &stretches }), false);
         let Self { scanner, choices, out, memory, words, modes, .. } = self;
-        let mut inner = Expansion {
+        let mut inner: Expansion<C> = Expansion {
             view,
             scanner,
             choices: &mut **choices,

@@ -20,7 +20,7 @@ const RARITY: usize = 64;
 /// How often a token is spelt before another way is taken.
 const ATTEMPTS: usize = 6;
 
-impl<C: Choices> Expansion<'_, C> {
+impl<C: Choices, const STEERED: bool> Expansion<'_, C, STEERED> {
     /// Writes a token and its leaf.
     pub(super) fn token(&mut self, symbol: SymbolId, hard: usize) {
         let (node, modes) = (self.out.open(symbol, 0), self.modes);
@@ -42,7 +42,8 @@ impl<C: Choices> Expansion<'_, C> {
             _ => self.inside(symbol, hard),
         }
         if !self.words.is_empty() && !self.view[symbol].fixed && self.choices.one_in(2) {
-            self.try_word(symbol, self.out.nodes[node].start as usize, modes, hard);
+            let word = &self.words[self.choices.below(self.words.len())];
+            self.try_word(symbol, word, self.out.nodes[node].start as usize, modes, hard);
         }
         self.out.close(node);
         if is_name && view.has_lexer() {
@@ -67,8 +68,15 @@ impl<C: Choices> Expansion<'_, C> {
 
     /// Puts a word in the place of the token just written, or of what its quotes hold, if it is still that token then.
     #[cold]
-    fn try_word(&mut self, symbol: SymbolId, start: usize, modes: ModeStack, hard: usize) {
-        let (word, text) = (&self.words[self.choices.below(self.words.len())], &mut self.out.text);
+    pub(super) fn try_word(
+        &mut self,
+        symbol: SymbolId,
+        word: &[u8],
+        start: usize,
+        modes: ModeStack,
+        hard: usize,
+    ) -> bool {
+        let text = &mut self.out.text;
         let end = text.len();
         for part in [0..end - start, interior(&text[start..])] {
             text.extend_from_within(start..start + part.start);
@@ -76,10 +84,11 @@ impl<C: Choices> Expansion<'_, C> {
             text.extend_from_within(start + part.end..end);
             if start + text.len() - end <= hard && self.scanner.is_token(self.view, symbol, &text[end..], modes) {
                 text.drain(start..end);
-                return;
+                return true;
             }
             text.truncate(end);
         }
+        false
     }
 
     #[inline]
@@ -95,6 +104,12 @@ impl<C: Choices> Expansion<'_, C> {
         } else {
             class.edges[self.choices.below(class.edges.len())]
         };
+        let is_ascii = STEERED && self.memory.steering.is_ascii && class.unicode;
+        let member = if is_ascii && member > 0x7F && class.ranges[0].0 <= 0x7F {
+            self.choices.pick(&class.common).map_or(class.ranges[0].0, |&byte| byte.into())
+        } else {
+            member
+        };
         let fits = |bytes: &&[u8]| self.out.text.len() + bytes.len() <= hard;
         let (mut buffer, mut spare) = ([0; 4], [0; 4]);
         let bytes = class.encode(member, &mut buffer).filter(fits).or(class.encode(class.ranges[0].0, &mut spare));
@@ -104,8 +119,9 @@ impl<C: Choices> Expansion<'_, C> {
     /// Writes the text of a token. White space is mostly as short as it can be.
     #[inline]
     fn inside(&mut self, symbol: SymbolId, hard: usize) {
-        let (min_len, is_spare) =
-            (self.view[symbol].min_len as usize, self.view[symbol].blank && !self.choices.one_in(8));
+        let (min_len, is_sought) =
+            (self.view[symbol].min_len as usize, STEERED && self.memory.steering.is_on_its_way());
+        let is_spare = self.view[symbol].blank && !is_sought && !self.choices.one_in(8);
         if is_spare && min_len == 0 {
             return;
         }

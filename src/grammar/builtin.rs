@@ -65,8 +65,11 @@ macro_rules! shipped {
 pub fn rules(name: &str) -> Option<&'static str> {
     shipped!(name;
         "lua.rules",
+        "tree-sitter/javascript.rules",
         "tree-sitter/javascript.tokens",
+        "tree-sitter/lua.rules",
         "tree-sitter/lua.tokens",
+        "tree-sitter/python.rules",
         "tree-sitter/python.tokens",
         "tree-sitter/rust.tokens",
     )

@@ -52,6 +52,10 @@ pub(crate) struct Loaded {
     /// The grammar with the rules that rules files add, unless they add none.
     pub overlaid: Option<Model>,
     pub view: View,
+    /// The names of the external tokens that have no text.
+    pub unexplained: Vec<String>,
+    /// What loads it again from `bundle`.
+    pub options: LoadOptions,
 }
 
 impl Grammar {
@@ -98,6 +102,16 @@ impl Grammar {
         let rules = self.0.model.rules.iter().filter(|rule| rule.has_host_code);
         let names: Vec<_> = rules.map(|rule| rule.name.as_str()).collect();
         (!names.is_empty()).then(|| format!("actions and predicates are skipped in these rules: {}", names.join(", ")))
+    }
+
+    /// One line that names the external tokens which nothing explains, if there are any.
+    pub fn unexplained_notice(&self) -> Option<String> {
+        let names = Some(&self.0.unexplained).filter(|names| !names.is_empty())?.join(", ");
+        Some(format!("these external tokens are not generated, as no rules file or sample explains them: {names}"))
+    }
+
+    pub(crate) fn loaded(&self) -> &Loaded {
+        &self.0
     }
 
     pub(crate) fn condition(&self, name: &str) -> Result<usize, Error> {

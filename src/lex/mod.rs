@@ -22,19 +22,8 @@ pub enum Spacing {
     /// Only what keeps them apart.
     #[default]
     Tight,
-    /// About what a person would write.
-    Tidy,
     /// A separator wherever one is allowed.
     Wide,
-}
-
-impl Spacing {
-    /// Whether it asks for a space between these bytes of two tokens.
-    fn parts(self, last: u8, first: u8) -> bool {
-        let hugs =
-            || b"([.".contains(&last) || b",;)].:".contains(&first) || last.is_ascii_alphanumeric() && first == b'(';
-        self == Self::Wide || self == Self::Tidy && !hugs()
-    }
 }
 
 /// A token, skipped text, or a byte that no pattern matches.

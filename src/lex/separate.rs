@@ -61,7 +61,9 @@ impl Separator {
         target: &Stretch,
         fragment: &mut Forest,
     ) -> bool {
-        let Some(lexicon) = &view.lexicon else { return self.spacer.fit(view, tree, target, fragment, self.spacing) };
+        let Some(lexicon) = &view.lexicon else {
+            return self.spacer.fit(view, scanner, tree, target, fragment, self.spacing);
+        };
         for _ in 0..3 {
             let mut lexer = Lexer { view, lexicon, scanner, overscan: 0 };
             if self.check(&mut lexer, tree, target, fragment).is_none() {
@@ -116,10 +118,10 @@ impl Separator {
             if !lexer.lexicon.is_modal && token.symbol != SymbolId::OPAQUE && is_trusted(&token, next, fragment) {
                 continue;
             }
-            let looks_cramped = self.spacing != Spacing::Tight
+            let looks_cramped = self.spacing == Spacing::Wide
                 && token.start < token.end
                 && next == token.end
-                && self.window.get(next).is_some_and(|&first| self.spacing.parts(self.window[next - 1], first));
+                && next < self.window.len();
             let spaced = looks_cramped.then(|| self.separate(lexer, token, next, modes, fragment_start)).flatten();
             let (after, at_next) = match spaced.or_else(|| lexer.token_and_gap(&self.window, token, next, modes)) {
                 Some(found) => found,

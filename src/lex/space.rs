@@ -4,10 +4,11 @@
 
 use std::ops::Range;
 
-use super::Spacing;
+use super::{ModeStack, Scanner, Spacing};
 use crate::grammar::model::Layout;
 use crate::grammar::view::View;
-use crate::grammar::view::contextual::{Contextual, is_quote, is_word_byte};
+use crate::grammar::view::contextual::{Contextual, Token, is_quote, is_word_byte};
+use crate::grammar::view::dfa::Row;
 use crate::tree::forest::{Forest, Node, Stretch};
 
 const ONE_LEVEL: &[u8] = b"    ";
@@ -17,6 +18,47 @@ const ONE_LEVEL: &[u8] = b"    ";
 struct Word<'a> {
     node: Node,
     text: &'a [u8],
+    token: &'a Token,
+}
+
+impl Word<'_> {
+    /// Whether no white space may come before it.
+    fn clings(self) -> bool {
+        self.token.immediate || self.token.is_quoted
+    }
+}
+
+/// What judges a gap.
+struct Judge<'a> {
+    view: &'a View,
+    lexer: &'a Contextual,
+    scanner: &'a mut Scanner,
+    spacing: Spacing,
+}
+
+impl Judge<'_> {
+    /// Which of `bytes` could be read as part of `word`, if they came right after it.
+    fn takes<const N: usize>(&mut self, word: Word, bytes: [u8; N]) -> [bool; N] {
+        let (Some(rival), nfa, dfa) = (word.token.rival, &self.view.nfa, &mut self.scanner.dfa) else {
+            return [false; N];
+        };
+        let start = dfa.start(nfa, rival);
+        let row = word.text.iter().fold(start, |row, &byte| dfa.step(nfa, row, byte));
+        bytes.map(|byte| dfa.step(nfa, row, byte) != Row::DEAD)
+    }
+
+    /// Whether the first or last of these nodes' tokens is part of a string, and a scanner read it otherwise than it is
+    /// declared. Such a quote must agree with another, and such text may hold what ends other strings.
+    fn is_tied(&mut self, forest: &Forest, nodes: Range<usize>) -> bool {
+        let words = || forest.nodes[nodes.clone()].iter().filter(|node| node.size == 1 && node.len > 0);
+        let token = |node: &Node| self.lexer.token(node.symbol).filter(|token| token.external && token.start.is_some());
+        let first = words().next().filter(|node| token(node).is_some_and(|token| token.immediate));
+        let last =
+            words().next_back().filter(|node| token(node).is_some_and(|token| !token.immediate || !token.closes));
+        let is_lone = first.is_some() || words().nth(1).is_none();
+        let mut edges = first.into_iter().chain(last.filter(|_| is_lone));
+        edges.any(|node| !self.scanner.is_token(self.view, node.symbol, &forest.text[node.bytes()], ModeStack::START))
+    }
 }
 
 /// What lies between two tokens. Only the part inside the fragment can change.
@@ -52,6 +94,7 @@ impl Spacer {
     pub fn fit(
         &mut self,
         view: &View,
+        scanner: &mut Scanner,
         tree: &Forest,
         target: &Stretch,
         fragment: &mut Forest,
@@ -59,7 +102,14 @@ impl Spacer {
     ) -> bool {
         let Some(lexer) = &view.contextual else { return true };
         let is_token = |node: &Node| node.size == 1 && (node.len > 0 || lexer.token(node.symbol).is_some());
-        let word = |forest, node: Node| Word { node, text: text_of(forest, node) };
+        let judge = &mut Judge { view, lexer, scanner, spacing };
+        if lexer.has_externals
+            && (judge.is_tied(tree, target.nodes.clone()) || judge.is_tied(fragment, fragment.whole().nodes))
+        {
+            return false;
+        }
+        let token = |node: Node| lexer.token(node.symbol).unwrap_or(&lexer.tokens[0]);
+        let word = |forest, node: Node| Word { node, text: text_of(forest, node), token: token(node) };
         let (earlier, later) = (&tree.nodes[..target.nodes.start], &tree.nodes[target.nodes.end..]);
         let previous =
             earlier.iter().rposition(|node| node.size == 1 && node.len > 0 && node.end() <= target.bytes.start);
@@ -88,7 +138,7 @@ impl Spacer {
             if !is_trusted {
                 (gap.after, gap.span.end) = (Some(after), node.start as usize);
                 gap.parts[1] = &text[gap.span.clone()];
-                if self.mend(lexer, &gap, text, spacing).is_none() {
+                if self.mend(judge, &gap, text).is_none() {
                     return false;
                 }
                 self.count_brackets(after.text);
@@ -101,7 +151,7 @@ impl Spacer {
         (gap.after, gap.span.end) = (next.map(|at| word(&tree.text, later[at])), text.len());
         let tail_end = gap.after.map_or(tree.text.len(), |after| after.node.start as usize);
         (gap.parts[1], gap.parts[2]) = (&text[gap.span.clone()], &tree.text[target.bytes.end..tail_end]);
-        if self.mend(lexer, &gap, text, spacing).is_none() {
+        if self.mend(judge, &gap, text).is_none() {
             return false;
         }
         if self.is_changed {
@@ -157,8 +207,14 @@ impl Spacer {
         }
     }
 
-    fn mend(&mut self, lexer: &Contextual, gap: &Gap, old: &[u8], spacing: Spacing) -> Option<()> {
-        let (Some(after), [lead, inside, tail]) = (gap.after, gap.parts) else { return Some(()) };
+    fn mend(&mut self, judge: &mut Judge, gap: &Gap, old: &[u8]) -> Option<()> {
+        let (lexer, [lead, inside, tail]) = (judge.lexer, gap.parts);
+        let Some(after) = gap.after else {
+            if gap.ends_line && gap.before.is_some() && gap.parts.iter().all(|part| part.is_empty()) {
+                self.put(old, gap.span.clone(), &[b"\n"]);
+            }
+            return Some(());
+        };
         let holds = |byte: u8| gap.parts.iter().any(|part| part.contains(&byte));
         if gap.ends_line || lexer.has_indentation && gap.before.is_none() {
             return self.break_line(lexer, gap, old);
@@ -175,27 +231,35 @@ impl Spacer {
             }
             return Some(());
         }
-        let is_immediate = |word: Word| lexer.token(word.node.symbol).is_some_and(|token| token.immediate);
-        if is_immediate(after) {
-            if !inside.is_empty() {
+        let (last, first) = (before.text[before.text.len() - 1], after.text[0]);
+        let is_empty = gap.parts.iter().all(|part| part.is_empty());
+        let is_in_string = before.token.opens || before.clings() && !before.token.closes;
+        if after.clings() || after.token.closes && is_in_string && is_empty {
+            if after.token.immediate && !inside.is_empty() {
                 self.put(old, gap.span.clone(), &[]);
             }
-            return (lead.is_empty() && tail.is_empty()).then_some(());
+            let is_absorbed = before.token.is_quoted && before.token.text.is_some() && judge.takes(before, [first])[0];
+            return (!is_absorbed && (!after.token.immediate || lead.is_empty() && tail.is_empty())).then_some(());
         }
-        if gap.parts.iter().all(|part| part.is_empty()) {
-            let (last, first) = (before.text[before.text.len() - 1], after.text[0]);
-            // A space inside quotes would be part of the text.
-            let is_lone_quote = |word: Word| matches!(word.text, &[byte] if is_quote(byte)) && !is_immediate(word);
-            let is_quoted = is_lone_quote(after) && (is_immediate(before) || before.node.symbol == after.node.symbol);
-            let may_be_quoted = is_immediate(before) && !is_word_byte(first) || is_lone_quote(before);
-            let must_part = is_quote(last) && is_quote(first) || lexer.fuse(before.text, after.text);
-            let wants_space = !is_quoted && (must_part || !may_be_quoted && spacing.parts(last, first));
-            if wants_space {
+        if !is_empty && before.token.text.is_some() || holds(b'\n') {
+            if lexer.has_indentation && self.brackets == 0 && inside.contains(&b'\n') {
+                // It comes from inside brackets, where a line break meant nothing.
                 self.put(old, gap.span.clone(), &[lexer.separator]);
             }
-        } else if lexer.has_indentation && self.brackets == 0 && inside.contains(&b'\n') {
-            // It comes from inside brackets, where a line break meant nothing.
-            self.put(old, gap.span.clone(), &[lexer.separator]);
+            return Some(());
+        }
+        let [takes_next, takes_space, takes_break] = judge.takes(before, [first, b' ', b'\n']);
+        if takes_space {
+            // It runs to the end of its line, or to a sign of its own.
+            if takes_next && !takes_break && !before.token.is_quoted {
+                self.put(old, gap.span.end..gap.span.end, &[b"\n"]);
+            }
+        } else if is_empty {
+            let must_part = takes_next || is_quote(last) && is_quote(first) || lexer.fuse(before.text, after.text);
+            let may_be_quoted = is_in_string || before.clings() && !is_word_byte(first) || after.token.closes;
+            if must_part && !before.token.is_quoted || judge.spacing == Spacing::Wide && !may_be_quoted {
+                self.put(old, gap.span.clone(), &[lexer.separator]);
+            }
         }
         Some(())
     }

@@ -48,7 +48,11 @@ impl Search<'_> {
             return None;
         }
         if self.guide.atoms.is_none() && lexer.word == Some(symbol) && lexer.keywords.contains(text) {
-            let result = (!lexer.reserved.contains(text)).then(|| self.chart.loose(symbol, start..end, []))?;
+            // A grammar lifts its reserved words where a member is named, which is told here by the signs around it.
+            let names_member = self.text[..start as usize].ends_with(b".")
+                || matches!(self.text.get(self.guide.skip(end) as usize), Some(b':' | b'('));
+            let result =
+                (names_member || !lexer.reserved.contains(text)).then(|| self.chart.loose(symbol, start..end, []))?;
             self.guide.deferred.push(Task::Take { waiter, result });
             return None;
         }

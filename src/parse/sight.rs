@@ -14,18 +14,38 @@ pub fn sight(view: &View, tokens: &[TokenId], samples: &[Vec<u8>]) -> BTreeMap<T
     let mut all = BTreeMap::<_, Sightings>::new();
     for sample in samples {
         engine.parse(view, &mut scanner, sample, Budget::QUICK, &mut tree);
-        let mut last_end = 0;
-        for node in tree.nodes.iter().filter(|node| node.size == 1) {
+        let leaves: Vec<_> = tree.nodes.iter().filter(|node| node.size == 1).collect();
+        let (mut last_end, mut margin) = (0, 0);
+        for (index, node) in leaves.iter().enumerate() {
             if let Some(&token) = tokens.iter().find(|&&token| view.symbol_of(Kind::Token(token)) == Some(node.symbol))
             {
                 let sightings = all.entry(token).or_default();
                 *sightings.texts.entry(sample[node.bytes()].to_vec()).or_default() += 1;
                 sightings.follows_gap |= last_end < node.start as usize;
-                let rest_of_line = sample[node.end()..].iter().take_while(|&&byte| byte != b'\n');
-                sightings.is_within_line |= rest_of_line.take(2).any(u8::is_ascii_alphanumeric);
+                if let Some(next) = leaves[index + 1..].iter().find(|next| next.len > 0) {
+                    let text = &sample[next.bytes()];
+                    match indentation(&sample[node.end()..next.start as usize]) {
+                        Some(next_margin) => {
+                            sightings.next_lines[(next_margin.cmp(&margin) as isize + 1) as usize] += 1
+                        }
+                        // A closing bracket ends a statement as a line break does.
+                        None => sightings.is_within_line |= !matches!(text, b"}" | b")" | b"]"),
+                    }
+                }
             }
-            last_end = node.end();
+            if node.len > 0 {
+                // Lines that go on inside brackets are indented too, so only one after an unexplained token counts.
+                let follows_one = index > 0
+                    && leaves[..index].iter().rev().take_while(|it| it.len == 0).any(|it| view[it.symbol].is_token());
+                margin = indentation(&sample[last_end..node.start as usize]).filter(|_| follows_one).unwrap_or(margin);
+                last_end = node.end();
+            }
         }
     }
     all
+}
+
+/// How much of `gap` follows its last line break, if it has one.
+fn indentation(gap: &[u8]) -> Option<usize> {
+    gap.iter().rev().position(|&byte| byte == b'\n')
 }

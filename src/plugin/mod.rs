@@ -4,6 +4,7 @@
 
 mod clock;
 mod recovery;
+mod samples;
 mod settings;
 mod statistics;
 mod strings;
@@ -19,6 +20,7 @@ pub use settings::{Embedded, Settings};
 pub use statistics::Statistics;
 
 use self::clock::Clock;
+use self::samples::Samples;
 use self::statistics::Recorder;
 use crate::{Budget, ByteMutator, Error, Fixer, Grammar, Mutator, MutatorOptions};
 
@@ -35,6 +37,8 @@ pub struct Plugin {
     /// Seeds each replacement and each fallback output.
     rng: Xoshiro256PlusPlus,
     fallback: Vec<u8>,
+    /// Gathered only while some external token is unexplained.
+    samples: Option<Box<Samples>>,
     clock: Clock,
     recorder: Option<Recorder>,
     fixer: Option<Fixer>,
@@ -58,9 +62,7 @@ impl Plugin {
         let plugin = plugin.map_err(say).ok()?;
         let grammar = plugin.grammar();
         say(format_args!("mutating with {}, from rule {}", grammar.bundle().files()[0].name, grammar.start_name()));
-        if let Some(notice) = grammar.host_code_notice() {
-            say(notice);
-        }
+        [grammar.host_code_notice(), grammar.unexplained_notice()].into_iter().flatten().for_each(say);
         recovery::report_only_the_first_panic();
         Some(plugin)
     }
@@ -80,6 +82,7 @@ impl Plugin {
             mutator: new_mutator(&settings, seed, byte_mutator),
             recorder: recorder.transpose()?,
             fixer: None,
+            samples: settings.grammar.unexplained_notice().map(|_| Box::default()),
             settings,
             byte_mutator,
             broken: false,
@@ -133,6 +136,7 @@ impl Plugin {
     /// Takes in an entry that the engine has added to its corpus.
     pub fn learn(&mut self, entry: &[u8]) {
         self.repair();
+        self.samples.iter_mut().for_each(|samples| samples.add(entry));
         self.broken = contain(|| self.mutator.learn(entry)).is_none();
     }
 
@@ -144,6 +148,9 @@ impl Plugin {
     #[inline]
     fn produce(&mut self, input: &[u8], max_len: usize, work: impl FnOnce(&mut Mutator, usize) -> &[u8]) -> &[u8] {
         self.repair();
+        if self.samples.is_some() {
+            self.study(input);
+        }
         let max_len = max_len.min(self.settings.max_len);
         let mutator = &mut self.mutator;
         if let Some(time) = self.clock.stop() {
@@ -156,10 +163,31 @@ impl Plugin {
             self.broken = true;
             change_one_byte(input, max_len, &mut self.rng, &mut self.fallback)
         });
+        self.samples.iter_mut().for_each(|samples| samples.note_output(output));
         if !self.settings.is_replayable {
             self.clock.start();
         }
         output
+    }
+
+    /// Keeps `input` as a sample, and at times loads the grammar anew, if the samples explain more of its tokens.
+    #[cold]
+    fn study(&mut self, input: &[u8]) {
+        let Some(mut samples) = self.samples.take() else { return };
+        samples.add(input);
+        let unexplained = |grammar: &Grammar| grammar.loaded().unexplained.clone();
+        if samples.is_due()
+            && let Some(Ok(grammar)) = contain(|| self.grammar().with_samples(&samples.entries))
+        {
+            let mut learnt = unexplained(self.grammar());
+            learnt.retain(|name| !grammar.loaded().unexplained.contains(name));
+            if !learnt.is_empty() {
+                say(format_args!("learnt these external tokens from the corpus: {}", learnt.join(", ")));
+                (self.settings.grammar, self.broken) = (grammar, true);
+                samples.entries.iter().for_each(|entry| self.learn(entry));
+            }
+        }
+        self.samples = Some(samples).filter(|samples| !samples.is_over() && !unexplained(self.grammar()).is_empty());
     }
 
     #[inline]

@@ -94,6 +94,11 @@ impl<'a> Node<'a> {
         self.tree.forest.nodes[self.index].symbol == SymbolId::OPAQUE
     }
 
+    /// Whether tree-sitter parsed it, but no derivation was found. Its children are then known only by their kinds.
+    pub fn is_loose(&self) -> bool {
+        self.tree.forest.nodes[self.index].detail == forest::Node::LOOSE
+    }
+
     /// Where it lies in the input.
     pub fn span(&self) -> Range<usize> {
         self.tree.forest.nodes[self.index].bytes()

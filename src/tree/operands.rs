@@ -1,6 +1,6 @@
 //! How tightly a node binds, and what its place asks of it.
 
-use super::forest::Forest;
+use super::forest::{Edit, Forest};
 use crate::grammar::view::operators::{Binds, CLOSED, Operand};
 use crate::grammar::view::{Alternative, View};
 
@@ -21,6 +21,13 @@ impl Forest {
             }
             level
         })
+    }
+
+    /// Whether `fragment` binds tightly enough for the edit's place. tree-sitter would read a looser one otherwise.
+    pub fn can_hold(&self, view: &View, edit: &Edit, fragment: &Self) -> bool {
+        let binds = (edit.list.is_none() && !fragment.nodes.is_empty()).then(|| fragment.binds(view, 0));
+        let operand = || self.operand_at(view, edit.target.nodes.start, Operand::FREE);
+        binds.is_none_or(|binds| binds == CLOSED || operand().admits(binds))
     }
 
     /// What `parent` asks of its child `node`.

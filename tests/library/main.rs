@@ -5,6 +5,7 @@ mod conformance;
 mod counting;
 mod cover;
 mod embed;
+mod generation;
 mod init;
 mod json;
 mod lexing;

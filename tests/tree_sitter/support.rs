@@ -4,7 +4,9 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use gmut::{Grammar, LoadOptions};
+use gmut::{Attempt, Generator, GeneratorOptions, GeneratorStats, Grammar, LoadOptions, Random};
+use rand::SeedableRng;
+use rand_xoshiro::Xoshiro256PlusPlus;
 use tempfile::TempDir;
 
 pub use crate::crates::{LANGUAGES, folder};
@@ -22,6 +24,35 @@ pub fn options() -> LoadOptions {
 #[track_caller]
 pub fn load(language: &str) -> Grammar {
     options().load(folder(language)).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// The grammar without the rules that ship with it.
+#[track_caller]
+pub fn load_plain(language: &str) -> Grammar {
+    let options = LoadOptions { rules: vec!["none".into()], ..options() };
+    options.load(folder(language)).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// The first `count` programs that `gmut gen` would keep by default, and its account of them.
+pub fn programs(grammar: &Grammar, count: usize) -> (Vec<Vec<u8>>, GeneratorStats) {
+    let options = GeneratorOptions { usual_len: Some(256), ..GeneratorOptions::default() };
+    let (mut generator, mut kept) = (Generator::with_options(grammar, options).unwrap(), Vec::new());
+    let mut choices = Random(Xoshiro256PlusPlus::seed_from_u64(1));
+    while kept.len() < count {
+        if let Attempt::Kept { text, .. } = generator.attempt(&mut choices, 1024).unwrap() {
+            kept.push(text.to_vec());
+        }
+    }
+    (kept, generator.stats())
+}
+
+/// Source files as people write them: the examples here, or the files of `$GMUT_REAL_FILES/<language>`.
+pub fn samples(language: &str) -> Vec<Vec<u8>> {
+    let own = || Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/tree_sitter/samples");
+    let folder = std::env::var_os("GMUT_REAL_FILES").map_or_else(own, Into::into).join(language);
+    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths.iter().map(|path| fs::read(path).unwrap()).collect()
 }
 
 /// The CLI with the tests' cache.

@@ -57,24 +57,60 @@ pub struct Sightings {
     pub follows_gap: bool,
     /// Whether a token ever came after it on its line.
     pub is_within_line: bool,
+    /// Where it ended a line, how often the next one was indented less, equally and more.
+    pub next_lines: [usize; 3],
 }
 
-/// Makes a token any of its commonest texts.
-pub fn learn(model: &mut Model, token: TokenId, sightings: Sightings) {
+/// Makes a token any of its commonest texts, or white space if it never had any.
+pub fn learn(model: &mut Model, id: TokenId, sightings: Sightings) {
     const MOST_TEXTS: usize = 64;
+    let stand_in = stand_in(model, id);
     let Lexing::Contextual(lexer) = &mut model.lexing else { return };
-    let mut texts: Vec<_> = sightings.texts.into_iter().map(|(text, count)| (std::cmp::Reverse(count), text)).collect();
-    texts.sort();
-    let token = &mut lexer.tokens[token.0];
-    if texts.iter().all(|(_, text)| text.is_empty()) {
-        token.layout = Some(if sightings.is_within_line { Layout::Empty } else { Layout::Newline });
+    let token = &mut lexer.tokens[id.0];
+    let mut texts: Vec<_> = sightings.texts.into_iter().filter(|(text, _)| !text.is_empty()).collect();
+    texts.sort_by(|(text, count), (other, other_count)| other_count.cmp(count).then(text.cmp(other)));
+    if texts.is_empty() {
+        token.layout = Some(match sightings.next_lines {
+            _ if sightings.is_within_line => Layout::Empty,
+            [0, 0, more] if more > 0 => Layout::Indent,
+            [less, 0, 0] if less > 0 => Layout::Dedent,
+            _ => stand_in.map_or(Layout::Newline, Layout::Terminator),
+        });
         return;
     }
     token.immediate = !sightings.follows_gap;
-    // Delimiters come in pairs that must agree, so rarer ones are left out.
-    let most = texts[0].0.0;
-    let common = texts.into_iter().filter(|(count, text)| 4 * count.0 >= most && !text.is_empty()).take(MOST_TEXTS);
-    define(&mut model.rules, token, common.map(|(_, text)| Expr::Literal(text)).collect());
+    // Delimiters must agree with their mates, so only the commonest is kept. Other text must hold no delimiter.
+    let is_delimiter = texts.iter().all(|(text, _)| text.last().is_some_and(u8::is_ascii_punctuation));
+    let is_plain = |text: &[u8]| !text.iter().any(|byte| b"\"'`\\\n".contains(byte));
+    if !is_delimiter && texts.iter().any(|(text, _)| is_plain(text)) {
+        texts.retain(|(text, _)| is_plain(text));
+    }
+    texts.truncate(if is_delimiter { 1 } else { MOST_TEXTS });
+    define(&mut model.rules, token, texts.into_iter().map(|(text, _)| Expr::Literal(text)).collect());
+}
+
+/// The text of the one fixed token that the grammar offers in the place of this one, as `;` for an automatic one.
+fn stand_in(model: &Model, id: TokenId) -> Option<Vec<u8>> {
+    let mut pairs = Vec::new();
+    for rule in &model.rules {
+        pairs.extend(match &rule.alternatives[..] {
+            [one, other] if one.terms.len() == 1 && other.terms.len() == 1 => Some([&one.terms[0], &other.terms[0]]),
+            _ => None,
+        });
+        for term in rule.alternatives.iter().flat_map(|alternative| &alternative.terms) {
+            term.walk(&mut |expr| match expr {
+                Expr::Choice(parts) if parts.len() == 2 => pairs.push([&parts[0], &parts[1]]),
+                _ => {}
+            });
+        }
+    }
+    let token_rules = model.token_rules();
+    let text_of = |expr: &Expr| {
+        let &(_, rule) = token_rules.iter().find(|(token, _)| *expr == Expr::Token(*token))?;
+        let [only] = &model.rules[rule.0].alternatives[..] else { return None };
+        if let [Expr::Literal(text)] = &only.terms[..] { Some(text.clone()) } else { None }
+    };
+    pairs.into_iter().filter(|pair| pair.contains(&&Expr::Token(id))).flatten().find_map(text_of)
 }
 
 fn define(rules: &mut Vec<Rule>, token: &mut ContextualToken, texts: Vec<Expr>) {

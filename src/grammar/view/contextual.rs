@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::dfa::{Dfa, Row};
 use super::lower::token_symbol;
 use super::nfa::{self, StateId};
-use super::{Shape, SymbolId, Term, View};
+use super::{Shape, SymbolId, Term, View, quotes};
 use crate::grammar::compiled::CompiledParser;
 use crate::grammar::model::{self, Layout, TokenId};
 
@@ -26,6 +26,8 @@ pub struct Contextual {
     pub keywords: FxHashSet<Vec<u8>>,
     pub reserved: FxHashSet<Vec<u8>>,
     pub has_indentation: bool,
+    /// Whether the scanner reads any token that has text.
+    pub has_externals: bool,
     pub parser: Option<Arc<CompiledParser>>,
     /// For each pair of bytes, whether it occurs in a fixed token or begins an extra.
     joins: Vec<bool>,
@@ -42,6 +44,13 @@ pub struct Token {
     pub layout: Option<Layout>,
     /// Whether it can begin among extras, so that the first byte after them says nothing about it.
     pub is_touchy: bool,
+    /// Whether it can open a string of several tokens, and whether it can close one.
+    pub opens: bool,
+    pub closes: bool,
+    /// Whether it stands only inside such strings.
+    pub is_quoted: bool,
+    /// The automaton that could read on past its end: its own, or for a fixed token that of the ones which it begins.
+    pub rival: Option<StateId>,
 }
 
 impl Contextual {
@@ -58,9 +67,15 @@ impl Contextual {
                 external: token.external,
                 layout: token.layout.clone(),
                 is_touchy: true,
+                ..Token::default()
             });
         }
         tokens.push(Token::default());
+        quotes::mark(view, &mut tokens);
+        mark_blocks(view, &tokens);
+        let is_content = |token: &Token| token.is_quoted && token.text.is_none();
+        let contents = tokens.iter().zip(&view.symbols).filter(|(token, _)| is_content(token));
+        let contents = builder.competition(view, &Vec::from_iter(contents.filter_map(|(_, symbol)| symbol.body)));
         let extras = builder.competition(view, extras);
         view.nfa = builder.finish(view);
 
@@ -72,7 +87,7 @@ impl Contextual {
         let texts = || tokens.iter().filter_map(|token| token.text.as_ref());
         let word_start = word.and_then(|word| tokens[word.index()].start);
         let keywords = texts().filter(|text| word_start.is_some_and(|start| matched(start, text) == Some(text.len())));
-        let keywords = keywords.cloned().collect();
+        let keywords: FxHashSet<_> = keywords.cloned().collect();
 
         let mut joins = vec![false; 1 << 16];
         for pair in texts().flat_map(|text| text.windows(2)) {
@@ -96,9 +111,17 @@ impl Contextual {
                 }
             };
         }
+        for token in &mut tokens {
+            token.rival = match &token.text {
+                None => token.start,
+                Some(_) if token.is_quoted => Some(contents),
+                Some(text) => word_start.filter(|_| keywords.contains(text)),
+            };
+        }
         Self {
             verbatim: token_symbol(TokenId(model.tokens.len())),
             has_indentation: tokens.iter().any(|token| token.layout == Some(Layout::Indent)),
+            has_externals: tokens.iter().any(|token| token.external && token.start.is_some()),
             tokens,
             extras,
             separator: separator.unwrap_or_default(),
@@ -138,6 +161,19 @@ impl Contextual {
             || is_number && first == b'.'
             || last == b'.' && first.is_ascii_digit()
             || self.joins[usize::from(u16::from_be_bytes([last, first]))]
+    }
+}
+
+/// A list that a dedent follows is an indented block. Without an item, nothing would be indented.
+fn mark_blocks(view: &mut View, tokens: &[Token]) {
+    for pair in view.slots.windows(2) {
+        if let [Some(Term::Symbol(block)), Some(Term::Symbol(next))] = [pair[0].term, pair[1].term]
+            && tokens.get(next.index()).is_some_and(|token| token.layout == Some(Layout::Dedent))
+            && let symbol = &mut view.symbols[block.index()]
+            && let Shape::List(list) = &mut symbol.shape
+        {
+            (list.min, symbol.is_block) = (list.min.max(1), true);
+        }
     }
 }
 

@@ -14,6 +14,7 @@ mod lower;
 pub mod nfa;
 pub mod operators;
 mod order;
+mod quotes;
 pub mod rules;
 mod sizes;
 mod tokens;

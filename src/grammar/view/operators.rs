@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Alternative, Shape, SymbolId, View};
+use super::{Alternative, Shape, SymbolId, Term, View};
 
 /// What an operator asks of an operand: a side, and a precedence level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,7 +53,10 @@ pub fn rank(view: &mut View) {
             to_visit.extend(above.insert(symbol).then(|| &holders[symbol.index()]).into_iter().flatten());
         }
         for (index, alternative) in alternatives(view, id).into_iter().enumerate() {
-            let binds = rank_alternative(view, alternative, &above);
+            let mut binds = rank_alternative(view, alternative, &above);
+            if view.contextual.is_some() && binds[0] == CLOSED[0] && may_go_on(view, id, alternative, &above) {
+                binds[0] = 0;
+            }
             if let Shape::Choice(choice) = &mut view.symbols[id.index()].shape {
                 choice.alternatives[index].binds = binds;
             }
@@ -99,4 +102,30 @@ fn rank_alternative(view: &mut View, alternative: Alternative, above: &FxHashSet
         slots[len - 1].operand = Operand::new(level.saturating_add((opens_left && !to_right).into()), true);
     }
     [opens_right, opens_left].map(|is_open| if is_open { level } else { u16::MAX })
+}
+
+/// Whether an operand may end the alternative, or follow it in a longer one of its rule, as after a bare `return`.
+/// What comes next could then be read as part of that operand.
+fn may_go_on(view: &View, id: SymbolId, alternative: Alternative, above: &FxHashSet<SymbolId>) -> bool {
+    let own: Vec<_> = view.terms(alternative.slot).collect();
+    let mut all = view[id].choice().into_iter().flat_map(|choice| &choice.alternatives);
+    let is_token = |term: &Term| term.symbol().is_some_and(|symbol| view[symbol].is_token());
+    (own.len() > 1 || own.iter().all(is_token))
+        && all.any(|other| {
+            let terms: Vec<_> = view.terms(other.slot).collect();
+            terms.starts_with(&own) && ends_open(view, &terms, above)
+        })
+}
+
+/// It looks into groups and repetitions, which cannot hold themselves, but into no rule.
+fn ends_open(view: &View, terms: &[Term], above: &FxHashSet<SymbolId>) -> bool {
+    terms.last().and_then(|last| last.symbol()).is_some_and(|last| match &view[last].shape {
+        _ if above.contains(&last) => true,
+        _ if view[last].rule.is_some() => false,
+        Shape::List(list) => ends_open(view, &[Term::Symbol(list.item)], above),
+        Shape::Choice(choice) => {
+            choice.alternatives.iter().any(|way| ends_open(view, &Vec::from_iter(view.terms(way.slot)), above))
+        }
+        _ => false,
+    })
 }

@@ -153,12 +153,6 @@ fn measure_slots(view: &mut View) {
     let (mut len, mut growers) = (0_u32, 0_u16);
     for index in (0..view.slots.len()).rev() {
         (view.slots[index].rest_len, view.slots[index].rest_growers) = (len, growers);
-        if let [Some(Term::Symbol(list)), Some(Term::Symbol(next))] =
-            [index, index + 1].map(|at| view.slots.get(at)?.term)
-        {
-            view.symbols[list.index()].is_block |=
-                view[list].list().is_some() && view.layout(next) == Some(&Layout::Dedent);
-        }
         (len, growers) = view.slots[index].term.map_or((0, 0), |term| {
             (len.saturating_add(view.min_len(term)), growers.saturating_add(term_grows(view, term).into()))
         });

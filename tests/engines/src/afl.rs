@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use crate::crates::folder;
 use crate::support::{CommandExt, RUNS, Sandbox, build_folder, command, is_json, library, target_source};
 
 const QUEUE: &str = "out/default/queue";
@@ -53,6 +54,14 @@ fn afl_fuzz_finds_the_bug() {
     let sandbox = c_target("0");
     with_gmut(&mut campaign(sandbox.command("afl-fuzz"), RUNS)).succeeds();
     assert_gmut_found_the_bug(&sandbox);
+}
+
+#[test]
+fn afl_fuzz_finds_the_bug_with_a_tree_sitter_grammar() {
+    let sandbox = c_target("0");
+    let mut fuzz = campaign(sandbox.command("afl-fuzz"), RUNS);
+    with_gmut(&mut fuzz).env("GMUT_GRAMMAR", folder("json")).env("XDG_CACHE_HOME", sandbox.path("cache")).succeeds();
+    assert_eq!(sandbox.files(CRASHES, "id:").iter().filter(|(name, _)| name.contains("gmut+")).count(), 1);
 }
 
 #[test]

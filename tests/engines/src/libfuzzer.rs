@@ -2,7 +2,8 @@
 
 use std::process::Command;
 
-use crate::support::{CommandExt, RUNS, Sandbox, is_json, library};
+use crate::crates::folder;
+use crate::support::{CommandExt, RUNS, Sandbox, build_folder, is_json, library};
 
 /// libFuzzer's exit status after a crash.
 pub const CRASHED: i32 = 77;
@@ -134,4 +135,23 @@ fn bad_settings_end_the_run_with_their_cause_and_no_artifact() {
         assert!(log.contains(cause), "{name}={value}\n{log}");
         assert_eq!(sandbox.files(".", "crash-"), []);
     }
+}
+
+#[test]
+fn a_tree_sitter_grammar_finds_the_bug() {
+    let sandbox = with_shared_library(&[]);
+    let mut fuzzer = sandbox.target();
+    campaign(&mut fuzzer).env("GMUT_GRAMMAR", folder("json")).env("XDG_CACHE_HOME", sandbox.path("cache"));
+    planted_crash(&sandbox, &fuzzer.exits_with(CRASHED));
+}
+
+#[test]
+fn external_tokens_are_learnt_from_the_corpus() {
+    let sandbox = with_shared_library(&[]);
+    sandbox.write("corpus/seed", "a b:hover { top: 0 }");
+    let mut fuzzer = sandbox.target();
+    fuzzer.args(["-runs=500", "corpus"]).env("GMUT_GRAMMAR", folder("css")).env("XDG_CACHE_HOME", build_folder(""));
+    let log = fuzzer.succeeds();
+    let learnt = log.lines().find(|line| line.contains("learnt these external tokens")).expect(&log);
+    assert!(log.contains("are not generated") && learnt.contains("_descendant_operator"), "{log}");
 }

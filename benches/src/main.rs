@@ -1,4 +1,4 @@
-//! `make bench`: times the exported functions of libgmut.so beside LibAFL's Nautilus and tree-sitter.
+//! `make bench`: times the exported functions of libgmut.so beside LibAFL's Nautilus, tree-sitter and tree-splicer.
 
 mod c_api;
 mod corpus;
@@ -7,6 +7,7 @@ mod nautilus;
 mod plugin;
 mod report;
 mod rules;
+mod splicer;
 mod timing;
 
 use std::env;
@@ -89,6 +90,7 @@ fn main() -> Result<()> {
     if bench.grammar.is_empty() {
         rules::run(&bench)?;
         counting::run(&bench)?;
+        splicer::run(&bench)?;
         SIZES.into_iter().try_for_each(|(label, size)| bench.compare_lexing(label, size))?;
     }
     Ok(())

@@ -93,8 +93,8 @@ fn words_go_only_into_the_tokens_that_they_fit() {
 fn text_is_ascii_unless_unicode_is_asked_for() {
     let shell = Shell::with(&[]);
     for grammar in ["json", "lua"] {
-        assert!(lines(&shell, &format!("-g {grammar} -n 200")).concat().is_ascii());
-        assert!(!lines(&shell, &format!("-g {grammar} -n 200 --unicode")).concat().is_ascii());
+        assert!(lines(&shell, &format!("-g {grammar} --rules none -n 200")).concat().is_ascii());
+        assert!(!lines(&shell, &format!("-g {grammar} --rules none -n 200 --unicode")).concat().is_ascii());
     }
 }
 

@@ -3,6 +3,7 @@
 mod c_api;
 mod corpus;
 mod counting;
+mod fields;
 mod nautilus;
 mod plugin;
 mod report;
@@ -92,6 +93,7 @@ fn main() -> Result<()> {
         counting::run(&bench)?;
         splicer::run(&bench)?;
         SIZES.into_iter().try_for_each(|(label, size)| bench.compare_lexing(label, size))?;
+        fields::run(&bench.library, bench.pattern_rows("fields", "4KB"))?;
     }
     Ok(())
 }
@@ -101,6 +103,11 @@ impl Bench {
     fn row(&self, words: &[&str]) -> Option<String> {
         let kept = |wanted: &String| words.iter().any(|word| word.eq_ignore_ascii_case(wanted));
         self.filter.iter().all(kept).then(|| words.join(" "))
+    }
+
+    /// A row for each pattern of calls that the filter keeps.
+    fn pattern_rows(&self, name: &str, label: &str) -> Vec<(String, Pattern)> {
+        Vec::from_iter(PATTERNS.iter().filter_map(|&(case, how)| Some((self.row(&[name, label, case])?, how))))
     }
 
     fn run(&self, subject: &Subject) -> Result<()> {
@@ -122,8 +129,7 @@ impl Bench {
 
     /// Mutates one corpus of JSON with a lexer-based grammar. The peer is gmut itself, with a scannerless one.
     fn compare_lexing(&self, label: &str, size: usize) -> Result<()> {
-        let rows =
-            Vec::from_iter(PATTERNS.iter().filter_map(|&(case, how)| Some((self.row(&["lexer", label, case])?, how))));
+        let rows = self.pattern_rows("lexer", label);
         if rows.is_empty() {
             return Ok(());
         }

@@ -39,6 +39,7 @@ pub struct Editor {
     region_depth: usize,
     // Memory that is kept between edits.
     path: Vec<usize>,
+    written: Vec<usize>,
     piece: Forest,
     backup: Forest,
 }

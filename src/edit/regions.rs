@@ -15,6 +15,9 @@ use crate::tree::forest::Forest;
 /// How deep new regions may lie within one another.
 const MOST_NESTING: usize = 4;
 
+/// How far a template may make new content longer than its share. Much of that may compress away.
+const OVERDRAFT: usize = 1024;
+
 impl Editor {
     /// Makes `out` the tree of what the region at `node` holds.
     pub fn decode(&mut self, view: &View, tree: &Forest, node: usize, out: &mut Forest) -> Option<()> {
@@ -49,7 +52,7 @@ impl Editor {
             view,
             &mut choices,
             region.content,
-            Room::new(soft, 2 * soft + 64),
+            Room::new(soft, 2 * soft + OVERDRAFT),
             ModeStack::START,
             &mut content,
         );

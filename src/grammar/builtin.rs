@@ -37,6 +37,7 @@ impl BuiltIn {
             "dns-zone.abnf",
             "dns-zone.rules"
         ),
+        built_in!("png", "A PNG image, still or animated", "png.abnf"),
     ];
 
     /// Its source files.
@@ -66,6 +67,9 @@ pub fn rules(name: &str) -> Option<&'static str> {
     shipped!(name;
         "lua.rules",
         "tree-sitter/javascript.rules",
+        "http.rules",
+        "png.rules",
+        "xml.rules",
         "tree-sitter/javascript.tokens",
         "tree-sitter/lua.rules",
         "tree-sitter/lua.tokens",

@@ -1,13 +1,14 @@
 //! Finds the parts of a grammar that have no effect.
 
 use super::diagnostic::Diagnostic;
-use super::model::{Expr, Lexing, Model};
+use super::model::{Expr, Lexing, Model, RuleId};
 use super::read::graph::RuleGraph;
 use super::read::names::quoted;
 
-/// A warning for each syntax rule that the start rule does not reach, and for each fragment that no token uses.
-pub fn unreachable_rules(model: &Model) -> Vec<Diagnostic> {
-    let mut roots = vec![model.start];
+/// A warning for each syntax rule that neither the start rule nor what a region holds reaches, and for each fragment
+/// that no token uses.
+pub fn unreachable_rules(model: &Model, contents: impl IntoIterator<Item = RuleId>) -> Vec<Diagnostic> {
+    let mut roots = Vec::from_iter(contents.into_iter().chain([model.start]));
     match &model.lexing {
         Lexing::Scannerless => {}
         Lexing::Global(lexer) => {
@@ -41,7 +42,7 @@ mod tests {
     use crate::grammar::read::testing::load;
 
     fn messages(name: &str, text: &str) -> Vec<String> {
-        unreachable_rules(&load(name, text)).into_iter().map(|warning| warning.message).collect()
+        unreachable_rules(&load(name, text), []).into_iter().map(|warning| warning.message).collect()
     }
 
     #[test]

@@ -90,8 +90,9 @@ impl Grammar {
 
     /// What is doubtful about it, each ready to show to a user.
     pub fn warnings(&self) -> Vec<String> {
-        let Loaded { bundle, model, .. } = &*self.0;
-        let mut lints = lint::unreachable_rules(model);
+        let Loaded { bundle, model, view, .. } = &*self.0;
+        let contents = view.rules.regions.iter().filter_map(|region| view[region.content].rule);
+        let mut lints = lint::unreachable_rules(model, contents.filter(|rule| rule.0 < model.rules.len()));
         // What a ban leaves without a sentence is no fault of the grammar.
         lints.extend(self.view_as_written().iter().flat_map(|view| viability::warnings(model, view)));
         model.warnings.iter().chain(&lints).map(|warning| warning.to_warning(bundle)).collect()

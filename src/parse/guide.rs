@@ -49,7 +49,7 @@ pub struct Guide {
     pub derived: Vec<u32>,
     /// Ways that bend a rule. They are tried when all else has failed, so that as few as possible are taken.
     pub deferred: Vec<Task>,
-    /// Whether tokens try their nearest ends first.
+    /// Whether tokens and lists try their nearest ends first.
     pub is_frugal: bool,
     /// How many spans the search is inside.
     pub depth: usize,
@@ -80,6 +80,15 @@ impl Search<'_> {
     pub(super) fn run_leniently(&mut self, thread: Option<Thread>, stop: impl Fn(&Self) -> bool) {
         self.run(thread, self.guide.steps, &stop);
         while self.tasks.is_empty() && !self.guide.deferred.is_empty() && !stop(self) {
+            if self.view.rules.steers {
+                // Backtracking defers ways at earlier places last.
+                self.guide.deferred.sort_by_key(|task| match *task {
+                    Task::Take { waiter, .. } | Task::Unsteered { waiter } => {
+                        self.chart.items[waiter as usize].thread.position
+                    }
+                    _ => 0,
+                });
+            }
             self.tasks.append(&mut self.guide.deferred);
             self.run(None, self.guide.steps, &stop);
         }

@@ -28,6 +28,8 @@ pub enum Task {
     LaterEnds { waiter: u32, after: u32 },
     /// Ending a list that could go on.
     Finish(Thread),
+    /// Going on with a list that could end.
+    GoOn(Thread),
     /// Deriving a call that a hole has filled.
     Begin(u32),
     /// Taking this finished item for what a waiter waits for.
@@ -105,6 +107,10 @@ impl Search<'_> {
                 self.scan(waiter, self.view[symbol].automaton?, then, Some(after))
             }
             Task::Finish(thread) => self.finish(thread),
+            Task::GoOn(thread) => {
+                let item = self.view[self.chart.calls[thread.call as usize].symbol].list()?.item;
+                self.wait_for(item, 0, thread, self.view.lookahead.follow(item))
+            }
             Task::Begin(call) => self.begin(call),
             Task::Take { waiter, result } => Some(self.take(waiter, result)),
             Task::Unsteered { waiter } => {
@@ -179,6 +185,10 @@ impl Search<'_> {
             return if may_end { self.finish(thread) } else { None };
         };
         if may_end {
+            if self.guide.is_frugal {
+                self.tasks.push(Task::GoOn(Thread { state, position, ..thread }));
+                return self.finish(thread);
+            }
             self.tasks.push(Task::Finish(thread));
         }
         self.wait_for(list.item, 0, Thread { state, position, ..thread }, sets.follow(list.item))

@@ -53,10 +53,11 @@ impl Compiler<'_> {
     fn field(&self, written: &ast::Field) -> Compiled<Vec<Field>> {
         let target = &written.target.0;
         let is_shared = |len: &usize| {
-            written
-                .operands
-                .iter()
-                .all(|path| path.0.get(..*len).is_some_and(|steps| spelling(steps) == spelling(&target[..*len])))
+            written.operands.iter().all(|path| {
+                // An index counts among the neighbours of the part that holds it.
+                let is_above = *len < path.0.len() || !matches!(written.measure, Measure::Index);
+                is_above && path.0.get(..*len).is_some_and(|steps| spelling(steps) == spelling(&target[..*len]))
+            })
         };
         let Some(depth) = (1..target.len()).take_while(is_shared).last() else {
             let fault = Diagnostic::new(
@@ -101,9 +102,15 @@ impl Compiler<'_> {
             .filter(|&rule| self.overlay.model.rules[rule].hidden)
             .map(|rule| Kind::Rule(RuleId(rule)));
         let passes: Vec<_> = own.map(|(_, _, inner)| inner).chain(hidden).collect();
-        let mut passes = self.symbols_of(&passes);
-        passes.sort_unstable();
-        Route { passes, targets: self.symbols_of(self.overlay.place(steps)) }
+        let (allowed, targets) = (self.symbols_of(&passes), self.symbols_of(self.overlay.place(steps)));
+        // Routes are followed after every edit, so they keep only what lies above a target.
+        let leads_there = |from: &SymbolId| {
+            let is_reached =
+                reached(self.view, *from, |part| self.view[part].rule.is_none() || allowed.contains(&part));
+            targets.iter().any(|target| is_reached[target.index()])
+        };
+        let passes = allowed.iter().copied().filter(leads_there).collect();
+        Route { passes, targets }
     }
 
     fn depends(&self, field: &Field, on: &Field, is_same: bool) -> bool {
@@ -118,7 +125,7 @@ impl Compiler<'_> {
             })
         };
         match field.measure {
-            Measure::Count => false,
+            Measure::Count | Measure::Index => false,
             Measure::Offset => may_resize && !is_same && !matches!(on.measure, Measure::Offset),
             Measure::Size => may_resize && covers(),
             Measure::Checksum(_) => !is_same && covers(),

@@ -33,6 +33,19 @@ impl Forest {
             (self.subtree(node).nodes.find(|&inner| self.nodes[inner].symbol == symbol)?, view[symbol].list()?.item);
         Some(self.children(list).filter(move |&child| self.nodes[child].symbol == item))
     }
+
+    /// The nodes with fields that lie below `host` and above any of `targets`, in pre-order as those are.
+    pub fn hosts_between(&self, view: &View, host: usize, targets: impl Iterator<Item = usize>) -> Vec<usize> {
+        let (mut hosts, mut at) = (Vec::new(), host + 1);
+        for target in targets {
+            while at < target {
+                let past = self.subtree(at).nodes.end;
+                hosts.extend((past > target && !view[self.nodes[at].symbol].roles.fields.is_empty()).then_some(at));
+                at = if past > target { at + 1 } else { past };
+            }
+        }
+        hosts
+    }
 }
 
 impl Reckoning {
@@ -41,10 +54,14 @@ impl Reckoning {
         self.targets.clear();
         self.operands.clear();
         let is_found = tree.follow(view, host, &field.target, &mut self.targets).is_some()
+            && !self.targets.is_empty()
             && field.operands.iter().all(|route| tree.follow(view, host, route, &mut self.operands).is_some());
+        if let Measure::Index = field.measure {
+            self.operands.sort_unstable();
+        }
         // What is missing or repeated may have come or gone without touching what is left.
-        let is_steady =
-            self.operands.len() == field.operands.len() && !matches!(field.measure, Measure::Offset | Measure::Count);
+        let is_steady = self.operands.len() == field.operands.len()
+            && !matches!(field.measure, Measure::Offset | Measure::Count | Measure::Index);
         let is_touched =
             |&node: &usize| tree.nodes[node].start as usize <= dirty.end && dirty.start <= tree.nodes[node].end();
         is_found && (!is_steady || self.operands.iter().chain(&self.targets).any(is_touched))
@@ -65,6 +82,9 @@ impl Reckoning {
             Measure::Size => operands.iter().map(|&node| u64::from(tree.nodes[node].len)).sum(),
             Measure::Count => {
                 operands.iter().map(|&node| tree.counted(view, node).map_or(1, Iterator::count) as u64).sum()
+            }
+            Measure::Index => {
+                self.operands.partition_point(|&node| tree.subtree(node).nodes.end <= self.targets[index]) as u64
             }
             Measure::Offset => (tree.nodes[operands[0]].start - tree.nodes[host].start).into(),
             Measure::Checksum(checksum) => {

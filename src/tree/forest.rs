@@ -252,7 +252,7 @@ impl Forest {
 
         // Whether a node is an ancestor is a coin toss to the branch predictor, so this walk has no branch on it.
         let (inside, stop) = edit.list.map_or((nodes.start, nodes.start), |list| (list, list + 1));
-        let mut at = 0;
+        let mut at = if more_nodes | more_bytes == 0 { stop } else { 0 };
         while at < stop {
             let node = &mut self.nodes[at];
             let past = at + node.size as usize;

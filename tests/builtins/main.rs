@@ -4,6 +4,7 @@ mod dns_zone;
 mod http;
 mod lua;
 mod measure;
+mod png;
 mod regex;
 mod sqlite;
 mod toml;

@@ -105,7 +105,7 @@ proptest! {
         }
         let mut bundle = Bundle::new(name, bytes);
         let messages = match read(&mut bundle, None) {
-            Ok(model) => model.warnings.iter().chain(&unreachable_rules(&model)).map(|it| it.to_warning(&bundle)).collect(),
+            Ok(model) => model.warnings.iter().chain(&unreachable_rules(&model, [])).map(|it| it.to_warning(&bundle)).collect(),
             Err(error) => vec![error.to_string()],
         };
         for message in messages {

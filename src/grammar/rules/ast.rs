@@ -172,6 +172,8 @@ pub struct Field {
 pub enum Measure {
     Size,
     Count,
+    /// How many of the operands lie before the field.
+    Index,
     Offset,
     Checksum(Checksum),
     Copy,

@@ -234,7 +234,8 @@ fn formula(input: &mut Input<'_>) -> Parsed<Statement> {
 }
 
 fn measure(name: &Name) -> Parsed<Measure> {
-    let plain = [("size", Measure::Size), ("count", Measure::Count), ("offset", Measure::Offset)];
+    let plain =
+        [("size", Measure::Size), ("count", Measure::Count), ("index", Measure::Index), ("offset", Measure::Offset)];
     let all =
         plain.into_iter().chain(Checksum::ALL.iter().map(|&checksum| (checksum.name, Measure::Checksum(checksum))));
     if let Some((_, measure)) = all.clone().find(|(known, _)| *known == name.text) {

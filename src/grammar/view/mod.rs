@@ -278,6 +278,9 @@ impl View {
             Lexing::Global(lexer) => view.lexicon = Some(Lexicon::new(&mut view, lexer)),
             Lexing::Contextual(lexer) => view.contextual = Some(Contextual::new(&mut view, lexer, &extras)),
         }
+        for symbol in &mut view.symbols {
+            symbol.is_hidden = symbol.rule.is_some_and(|rule| model.rules[rule.0].hidden);
+        }
         if !tuning.weights.is_empty() {
             for &(kind, weight) in &tuning.weights {
                 let symbol = view.symbol_of(kind).unwrap_or_default();
@@ -294,9 +297,7 @@ impl View {
             let is_comment = view
                 .name(model, id)
                 .is_some_and(|name| name.to_ascii_lowercase().trim_end_matches('>').ends_with("comment"));
-            let symbol = &mut view.symbols[id.index()];
-            (symbol.is_comment, symbol.is_hidden) =
-                (is_comment, symbol.rule.is_some_and(|rule| model.rules[rule.0].hidden));
+            view.symbols[id.index()].is_comment = is_comment;
         }
         view.has_names = view.symbols.iter().any(|symbol| symbol.is_name);
         Ok(view)

@@ -1,7 +1,7 @@
 //! How the weights of a rules file change what the generator draws.
 
 use super::order::Order;
-use super::{Shape, Term, View};
+use super::{Choice, Shape, Symbol, Term, View};
 
 /// About how many entries a table of draws gets when weights are not whole numbers.
 const RESOLUTION: f64 = 2048.0;
@@ -15,7 +15,7 @@ pub fn inherit(view: &mut View, order: &Order) {
                 view.symbols[id.index()].list_bias = bias;
                 if is_optional { 1.0 } else { bias }
             }
-            Shape::Choice(choice) if view[id].rule.is_none() && !choice.alternatives.is_empty() => {
+            Shape::Choice(choice) if is_group(&view[id], choice) => {
                 let weights = choice.alternatives.iter().map(|alternative| of_alternative(view, alternative.slot));
                 weights.sum::<f32>() / choice.alternatives.len() as f32
             }
@@ -23,6 +23,15 @@ pub fn inherit(view: &mut View, order: &Order) {
         };
         // Bans spread through the lengths of shortest sentences.
         view.symbols[id.index()].weight *= if inherited > 0.0 { inherited } else { 1.0 };
+    }
+}
+
+/// The hidden rule that a path puts around a part counts too, or naming the part would undo its weight.
+fn is_group(symbol: &Symbol, choice: &Choice) -> bool {
+    if symbol.rule.is_some() {
+        symbol.is_hidden && choice.alternatives.len() == 1
+    } else {
+        !choice.alternatives.is_empty()
     }
 }
 

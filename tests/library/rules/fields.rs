@@ -96,6 +96,32 @@ fn offsets_varints_and_text_numbers_are_written_as_their_formats_say() {
 }
 
 #[test]
+fn a_field_within_another_rule_keeps_that_rules_own_fields_right() {
+    let source = "all = head *item\nhead = total \"/\" width \";\"\nitem = place \"/\" width \",\"\n\
+                  total = number\nplace = number\nnumber = \"0\" / %x31-39 *DIGIT\nwidth = DIGIT\n";
+    let rules = "all.head.total := decimal(count(all.item)); head.width := decimal(size(head.total));
+                 all.item.place := decimal(index(all.item) + 1); item.width := decimal(size(item.place));";
+    let grammar = load("g.abnf", source, rules);
+    let expected = |count: usize| {
+        let entry = |number: usize, end| format!("{number}/{}{end}", number.to_string().len());
+        entry(count, ';') + &String::from_iter((1..=count).map(|place| entry(place, ',')))
+    };
+    let blank = format!("0/0;{}", "0/0,".repeat(120));
+    assert_eq!(Fixer::new(&grammar).fix(blank.as_bytes()).unwrap(), expected(120).as_bytes());
+    for text in mutants(&grammar, expected(9).as_bytes(), 300) {
+        assert_eq!(text, expected(text.iter().filter(|&&byte| byte == b',').count()).as_bytes());
+    }
+}
+
+#[test]
+fn a_weight_holds_for_a_part_that_a_field_names() {
+    let source = "all = size \":\" (rare / \"b\")\nsize = DIGIT\nrare = \"<\" ALPHA \">\"\n";
+    let grammar = load("g.abnf", source, "all.size := decimal(size(all.rare)); weight rare = 0.05;");
+    let count = generated(&grammar, 1000, 10).iter().filter(|text| text.starts_with(b"3:<")).count();
+    assert!((10..120).contains(&count), "{count}");
+}
+
+#[test]
 fn copies_follow_their_originals_with_a_lexer_too() {
     let source =
         "grammar G; all : block* EOF ; block : 'begin' a=NAME block* 'end' b=NAME ; NAME : [a-z]+ ; S : ' ' -> skip ;";

@@ -98,7 +98,7 @@ fn a_rule_that_is_one_token_used_nowhere_else_is_that_token() {
     assert_eq!(show(&model, "s"), r#"$id $nil shared $"if" _literal $_pattern ranked $built"#);
     assert_eq!(show(&model, "built"), r#""0" "1"{0,} | "2""#);
     assert_eq!(name(&model, Kind::Token(lexing(&model).word.unwrap())), "id");
-    let unreached: Vec<_> = unreachable_rules(&model).into_iter().map(|warning| warning.message).collect();
+    let unreached: Vec<_> = unreachable_rules(&model, []).into_iter().map(|warning| warning.message).collect();
     assert_eq!(unreached, ["`unused` cannot be reached from `s`"]);
 }
 
@@ -132,7 +132,7 @@ fn externals_extras_and_reserved_words_keep_their_definitions() {
     let extras: Vec<_> = lexing(&model).extras.iter().map(|extra| show_one(&model, extra)).collect();
     assert_eq!(extras, ["comment", "$/ /", "$indent"]);
     assert_eq!(lexing(&model).reserved, [&b"if"[..], b"nil"]);
-    assert!(unreachable_rules(&model).is_empty());
+    assert!(unreachable_rules(&model, []).is_empty());
 }
 
 #[test]

@@ -180,6 +180,16 @@ impl Ledger {
         self.finds += 1;
     }
 
+    /// The share of outputs that should be new sentences: a fifth if those find as much as edits do.
+    pub fn fresh_share(&self) -> f32 {
+        let rate = |id: OperatorId| {
+            let Usage { edits, finds } = self.operators[id.0 as usize];
+            (finds + 1) as f32 / (edits + 1) as f32
+        };
+        // The first operator is the plainest edit.
+        (0.2 * rate(Special::Generate.into()) / rate(OperatorId(0))).clamp(0.02, 0.4)
+    }
+
     /// True once for each so many finds.
     pub fn is_review_due(&mut self) -> bool {
         let is_due = self.finds >= FINDS_PER_REVIEW;

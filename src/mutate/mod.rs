@@ -65,6 +65,9 @@ const ATTEMPTS: usize = 32;
 /// Where runs take time, one output in this many is built on. An edit that stops the target early wastes all that follow.
 const CHAINED: usize = 8;
 
+/// The most bytes that a new sentence aims at, when it is made in the place of a mutation.
+const FRESH_LEN: usize = 600;
+
 /// Where the last output is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Output {
@@ -345,7 +348,24 @@ impl Mutator {
 
     /// Inputs grow slowly. A rare leap lets deep nesting and long lists appear without help from coverage.
     fn growth_limit(&mut self, len: usize) -> usize {
-        if self.rng.one_in(32) { 2 * len + 512 } else { len + len / 8 + 48 }
+        if self.rng.one_in(32) {
+            2 * len + 512
+        } else {
+            len + len / 8 + if self.is_timed && self.has_templates() { 256 } else { 48 }
+        }
+    }
+
+    fn has_templates(&self) -> bool {
+        !self.grammar.view().rules.generators.is_empty()
+    }
+
+    /// New sentences of templates reach much that edits do not, until the templates are used up. So their share follows
+    /// their finds.
+    fn wants_fresh(&mut self) -> bool {
+        const DRAWS: usize = 256;
+        self.is_timed
+            && self.has_templates()
+            && self.rng.below(DRAWS) < (self.ledger.fresh_share() * DRAWS as f32) as usize
     }
 
     /// False if no sentence could be made.
@@ -354,9 +374,10 @@ impl Mutator {
         let len = self.tree.text.len();
         let Facts { opaque_len, is_marked, .. } = self.facts;
         let is_hopeless = opaque_len > 0 && !is_marked && self.rng.below(len) < opaque_len;
+        let is_fresh = !is_marked && self.wants_fresh();
         if input.len() > max_len {
             self.shrink(max_len.min(len.saturating_sub(1)));
-        } else if !is_hopeless && len <= max_len {
+        } else if !is_hopeless && !is_fresh && len <= max_len {
             self.stack_edits(donor, limit);
         }
         let is_fit = |text: &[u8]| (1..=max_len).contains(&text.len());
@@ -381,7 +402,12 @@ impl Mutator {
         let shortest = view.prefix + view[view.start].min_len as usize;
         let mut is_found = false;
         for attempt in 0..ATTEMPTS {
-            let room = Room::new(shortest + (1 + attempt) * small_size(&mut self.rng), max_len);
+            let room = Room::new(
+                shortest
+                    + (1 + attempt) * small_size(&mut self.rng)
+                    + if is_fresh { self.rng.below(FRESH_LEN) } else { 0 },
+                max_len,
+            );
             if self.editor.sentence(view, &mut self.rng, room, &mut self.scratch.forest).is_err() {
                 break;
             }

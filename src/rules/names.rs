@@ -39,7 +39,12 @@ impl Compiler<'_> {
             // Who writes a name into a template means that name.
             let mut spelt = Vec::new();
             for tree in &self.spelt {
-                let uses = (0..tree.nodes.len()).filter(|&node| tree.is_use(self.view, &namespace, node));
+                // A compiled parser may find a use where the template's tree has a name in another role.
+                let may_be_use = |node: usize| {
+                    namespace.roles[tree.nodes[node].symbol.index()] == NameRole::Reference
+                        || tree.is_use(self.view, &namespace, node)
+                };
+                let uses = (0..tree.nodes.len()).filter(|&node| may_be_use(node));
                 spelt.extend(uses.map(|node| tree.text_of(tree.name_in(self.view, node)).to_vec()));
             }
             namespace.built_in.extend(spelt);

@@ -67,6 +67,7 @@ impl Compiler<'_> {
         let is_named = |id: &SymbolId| self.view.name(&self.overlay.model, *id).is_some() && !self.is_lexical(*id);
         let named: Vec<_> = self.view.ids().take(self.view.rules.first_generator).filter(is_named).collect();
         let (mut readings, mut furthest) = (Vec::<NodePattern>::new(), 0);
+        let mut within_strings = Vec::<NodePattern>::new();
         for &symbol in kinds.as_ref().unwrap_or(&named) {
             let mut stencil = stencil.clone();
             let Ok(tree) =
@@ -81,6 +82,11 @@ impl Compiler<'_> {
                 None => continue,
             };
             let symbol = Some(tree.nodes[root].symbol);
+            // Any text is also the inside of some string, which is meant only if the text is nothing else.
+            let first =
+                tree.nodes.iter().find(|node| node.size == 1 && node.len > 0 && node.symbol != SymbolId::OPAQUE);
+            let token = first.and_then(|first| self.view.contextual.as_ref()?.token(first.symbol));
+            let readings = if token.is_some_and(|token| token.immediate) { &mut within_strings } else { &mut readings };
             if readings.iter().all(|known| known.symbol != symbol) {
                 readings.push(match stencil.filler(&tree, root) {
                     Some(Filler::Node(binding)) => NodePattern { binding, symbol, parts: None, skips: false },
@@ -92,6 +98,9 @@ impl Compiler<'_> {
                     },
                 });
             }
+        }
+        if readings.is_empty() || kinds.is_some() {
+            readings.append(&mut within_strings);
         }
         let what = kinds.iter().flatten().next().map_or("any rule".to_owned(), |&kind| self.name(kind));
         if readings.is_empty() { Err(self.misfit(quote, &stencil, &what, furthest)) } else { Ok(readings) }

@@ -7,7 +7,7 @@ use crate::grammar::diagnostic::Diagnostic;
 use crate::grammar::rules::ast::{Name, Piece, Quote};
 use crate::grammar::view::SymbolId;
 use crate::parse::{Budget, Fits, Hole};
-use crate::tree::forest::Forest;
+use crate::tree::forest::{Forest, Node};
 
 /// The names that a pattern binds.
 pub type Bindings = [(String, Binding)];
@@ -61,6 +61,22 @@ impl Stencil {
             fillers: self.fillers.clone(),
             inserts: self.inserts.iter().map(|(span, symbol)| (moved(span.start)..moved(span.end), *symbol)).collect(),
         }
+    }
+
+    /// With each run that has a line to itself fitting only `item`; `None` if there is no such run.
+    fn with_lines_of(&self, item: SymbolId) -> Option<Self> {
+        let is_blank = |line: Option<&[u8]>| line.is_none_or(|line| line.trim_ascii().is_empty());
+        let is_break = |&byte: &u8| byte == b'\n';
+        let is_line = |hole: &Hole| {
+            hole.fits == Fits::Item
+                && is_blank(self.text[..hole.offset].rsplit(is_break).next())
+                && is_blank(self.text[hole.offset + 1..].split(is_break).next())
+        };
+        let narrowed = |hole: &Hole| if is_line(hole) { Hole { fits: Fits::Symbol(item), ..*hole } } else { *hole };
+        self.holes
+            .iter()
+            .any(is_line)
+            .then(|| Self { holes: self.holes.iter().map(narrowed).collect(), ..self.clone() })
     }
 
     /// What `node` of this stencil's tree stands for, if it is a hole.
@@ -132,12 +148,43 @@ impl Compiler<'_> {
             (0..tree.nodes.len()).find(|&node| tree.nodes[node].symbol == SymbolId::OPAQUE && !is_hole(node));
         match unparsed {
             Some(node) => Err(tree.nodes[node].start as usize),
-            None => Ok(tree),
+            None => {
+                self.widen_holes(stencil, &mut tree);
+                Ok(tree)
+            }
+        }
+    }
+
+    /// Gives each hole that fits anything the widest rule of its place. The parser may have found a narrower one first.
+    fn widen_holes(&self, stencil: &Stencil, tree: &mut Forest) {
+        for hole in stencil.holes.iter().filter(|hole| hole.fits == Fits::Any) {
+            let is_inside = |node: &Node| node.symbol == SymbolId::OPAQUE && node.start as usize == hole.offset;
+            let Some(node) = tree.nodes.iter().position(is_inside).and_then(|inside| inside.checked_sub(1)) else {
+                continue;
+            };
+            let holds_only_next = |&outer: &usize| {
+                let only = tree.alternative(self.view, outer).and_then(|it| self.view.only_symbol(it.slot));
+                only.is_some() && tree.nodes[outer].size == tree.nodes[outer + 1].size + 1
+            };
+            let is_rule = |&outer: &usize| self.view[tree.nodes[outer].symbol].rule.is_some();
+            let Some(widest) = (0..node).rev().take_while(holds_only_next).filter(is_rule).last() else { continue };
+            for above in tree.ancestors(widest).collect::<Vec<_>>() {
+                tree.nodes[above].size -= (node - widest) as u32;
+            }
+            tree.nodes[node].symbol = tree.nodes[widest].symbol;
+            tree.nodes.drain(widest..node);
         }
     }
 
     /// As [`Self::parse`], and if that fails with no lexer, with the stencil trimmed.
     pub(super) fn parse_loosely(&mut self, stencil: &mut Stencil, symbol: SymbolId) -> Result<Forest, usize> {
+        // The parser skips line breaks, so it could take a run of statements for more of the line before.
+        let blocks = self.view.symbols.iter().filter(|symbol| symbol.is_block).filter_map(|symbol| symbol.list());
+        for lines in blocks.filter_map(|list| stencil.with_lines_of(list.item)).collect::<Vec<_>>() {
+            if let Some(tree) = self.parse(&lines, symbol).ok().filter(|tree| lines.filler(tree, 0).is_none()) {
+                return Ok(tree);
+            }
+        }
         self.parse(stencil, symbol).or_else(|furthest| {
             let has_run = stencil.holes.iter().any(|hole| hole.fits == Fits::Item);
             let trimmed = (has_run && !self.view.has_lexer()).then(|| stencil.trimmed()).ok_or(furthest)?;

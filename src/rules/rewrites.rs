@@ -82,7 +82,9 @@ impl Compiler<'_> {
                     is_placed = true;
                 }
                 Err(cause) => {
-                    fault.get_or_insert(cause);
+                    // The symbol under which most of the templates parse is the one that was meant.
+                    let place = |fault: &Diagnostic| fault.origin.as_ref().map(|origin| origin.span.start);
+                    fault = fault.filter(|known| place(known) >= place(&cause)).or(Some(cause));
                     for &holder in &self.holders[replaces.index()] {
                         if !tried.contains(&holder) && tried.len() < MOST_TRIED {
                             tried.push(holder);

@@ -9,4 +9,5 @@ mod generation;
 mod languages;
 mod mutation;
 mod reader;
+mod rewriting;
 mod support;

@@ -14,6 +14,7 @@ fn errors_point_into_the_rules_file_and_say_what_to_do() {
         ("#a : expr = `1`; #a : expr = `2`;", "defined twice"),
         ("r: `f($x)` => `g($y)`;", "`$y`, which nothing binds"),
         ("#a : expr = `$x`; extend expr with #a;", "`$x`, which nothing binds"),
+        ("r: $x@halt => `halt; halt;`, `halt; say * 2;`;", "does not allow \"* 2;\""),
         ("r: $x => `1`;", "what kind of node"),
         ("#text = \"1\"; extend expr with `1 #text 2`;", "does not parse"),
         ("require c: expr.exist(e, true);", "did you mean `exists`?"),

@@ -1,14 +1,20 @@
-// SQL as SQLite 3.40 reads it, with ORDER BY and LIMIT on UPDATE and DELETE.
+// SQL as SQLite 3.40 reads it, with ORDER BY and LIMIT on UPDATE and DELETE, and 3.44's ORDER BY in aggregates.
 //
 // A repeated alternative is a weight. It keeps rare what is legal only in a context that the grammar does not track.
 grammar sqlite;
 
 options { caseInsensitive = true; }
 
-script : command (';' command)* EOF ;
+script   : (program | program | program | program | program | program | program | /* empty */) ';'* EOF ;
+program  : commands | commands | commands | commands | commands | commands | commands | prelude commands ;
+commands : command (';' command)* ;
+command  : statement | statement | statement | statement | statement | statement | statement | explain | ';' command ;
+explain  : 'EXPLAIN' ('QUERY' 'PLAN')? statement ;
 
-command : statement | statement | statement | statement | statement | statement | statement | explain | /* empty */ ;
-explain : 'EXPLAIN' ('QUERY' 'PLAN')? statement ;
+// What sqlite.rules defines before all else. The two comments tell it from the rest when an input is parsed again.
+prelude      : '/*<prelude>*/' settings filled_table filled_table filled_table create_view ';' '/*</prelude>*/' ;
+settings     : (pragma ';')* ;
+filled_table : create_table ';' (create_index ';')* insert ';' ;
 
 statement
     : select | select | select | select
@@ -281,8 +287,9 @@ value
     | literal | literal | literal | literal | unchecked_value
     ;
 
-// Views, triggers and constraints take no parameters, and only a trigger may raise.
-unchecked_value : PARAMETER | PARAMETER | PARAMETER | raise ;
+// Views, triggers and constraints take no parameters, and only a trigger may raise, and only an aggregate takes an order.
+unchecked_value : PARAMETER | PARAMETER | PARAMETER | PARAMETER | raise | ordered_call ;
+ordered_call    : function_name '(' 'DISTINCT'? expression_list order_by ')' filter? ;
 
 literal       : number | number | number | number | STRING | STRING | STRING | BLOB | 'NULL' | constant ;
 constant      : 'TRUE' | 'FALSE' | 'CURRENT_TIME' | 'CURRENT_DATE' | 'CURRENT_TIMESTAMP' ;
@@ -317,7 +324,7 @@ name
 
 identifier       : IDENTIFIER | IDENTIFIER | IDENTIFIER | IDENTIFIER | IDENTIFIER | IDENTIFIER | QUOTED_IDENTIFIER ;
 unusual_name     : STRING | plain_word | soft_keyword ;
-keyword_function : 'REPLACE' | 'LIKE' | 'GLOB' | 'MATCH' | 'REGEXP' ;
+keyword_function : 'REPLACE' | 'LIKE' | 'GLOB' | 'MATCH' | 'REGEXP' | 'RTRIM' | 'IF' ;
 
 // Names that the rules above spell out.
 plain_word

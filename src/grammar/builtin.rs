@@ -66,6 +66,13 @@ macro_rules! shipped {
 pub fn rules(name: &str) -> Option<&'static str> {
     shipped!(name;
         "lua.rules",
+        "sqlite.rules",
+        "sqlite/functions.rules",
+        "sqlite/prelude.rules",
+        "sqlite/queries.rules",
+        "sqlite/scenes.rules",
+        "sqlite/statements.rules",
+        "sqlite/values.rules",
         "tree-sitter/javascript.rules",
         "http.rules",
         "png.rules",

@@ -7,6 +7,7 @@ mod measure;
 mod png;
 mod regex;
 mod sqlite;
+mod sqlite_rules;
 mod toml;
 mod tool;
 mod url;

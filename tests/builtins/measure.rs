@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use gmut::{Coverage, Grammar, Mutator, MutatorOptions, Outcome, Parser};
+use gmut::{Coverage, Grammar, LoadOptions, Mutator, MutatorOptions, Outcome, Parser};
 
 use crate::verdict::Verdict;
 
@@ -13,6 +13,11 @@ const COUNT: usize = 1000;
 const MAX_LEN: usize = 600;
 const LEAST_VALID_PERCENT: f64 = 95.0;
 const LEAST_MEDIAN_LEN: usize = 100;
+
+/// A built-in grammar without the rules that ship with it.
+pub fn without_rules(name: &str) -> Grammar {
+    LoadOptions { rules: vec!["none".into()], ..LoadOptions::default() }.load(name).unwrap()
+}
 
 /// A built-in grammar and its judge.
 pub struct Subject {
@@ -25,9 +30,13 @@ pub struct Subject {
 }
 
 impl Subject {
-    /// Checks the judge and the samples, then measures generated inputs and mutants.
     pub fn check(&self) {
-        let (grammar, samples) = (Grammar::load(self.name).unwrap(), self.samples());
+        self.check_on(Grammar::load(self.name).unwrap());
+    }
+
+    /// Checks the judge and the samples, then measures generated inputs and mutants.
+    pub fn check_on(&self, grammar: Grammar) {
+        let samples = self.samples();
         assert!((self.judge)(self.malformed).is_syntax_error());
         for sample in &samples {
             let (tree, shown) = (Parser::new(&grammar).parse(sample), String::from_utf8_lossy(sample));
@@ -104,6 +113,6 @@ struct Figures {
     missing: Vec<String>,
 }
 
-fn percent(part: usize, whole: usize) -> f64 {
+pub fn percent(part: usize, whole: usize) -> f64 {
     100.0 * part as f64 / whole as f64
 }

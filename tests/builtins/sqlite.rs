@@ -6,7 +6,7 @@ use gmut::{Grammar, Outcome, Parser};
 use rusqlite::Connection;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 
-use crate::measure::Subject;
+use crate::measure::{Subject, without_rules};
 use crate::verdict::Verdict;
 
 #[rustfmt::skip]
@@ -36,7 +36,7 @@ const PARTS: [(&str, &str, &str); 6] = [
     ("trigger_step", "CREATE TRIGGER fresh INSERT ON known BEGIN ", "; END"),
 ];
 
-static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::load("sqlite").unwrap());
+static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| without_rules("sqlite"));
 
 fn judge(input: &[u8]) -> Verdict {
     let tree = Parser::new(&GRAMMAR).parse(input);
@@ -69,5 +69,6 @@ fn open() -> Connection {
 
 #[test]
 fn outputs_suit_the_real_implementation() {
-    Subject { name: "sqlite", judge, malformed: b"SELECT * FROM missing; SELEC 1", least_coverage: 90.0 }.check();
+    Subject { name: "sqlite", judge, malformed: b"SELECT * FROM missing; SELEC 1", least_coverage: 90.0 }
+        .check_on(GRAMMAR.clone());
 }

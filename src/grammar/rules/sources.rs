@@ -81,7 +81,9 @@ impl Sources {
                     return Err(Diagnostic::new(message, name.origin.clone()).into_error(bundle));
                 }
                 Statement::Include(name) => {
-                    let included = open(bundle, name)?;
+                    let shipped = self.shipped.contains(&file).then(|| shipped_beside(bundle, name)).flatten();
+                    self.shipped.extend(shipped);
+                    let included = shipped.map_or_else(|| open(bundle, name), Ok)?;
                     self.read(bundle, included, depth + 1)?;
                 }
                 Statement::Generator { body, .. } | Statement::Generate { body, .. } => read_words(bundle, body)?,
@@ -92,6 +94,14 @@ impl Sources {
         }
         Ok(())
     }
+}
+
+/// The shipped file that a shipped one includes. A stored bundle has its own copy.
+fn shipped_beside(bundle: &mut Bundle, name: &Name) -> Option<FileId> {
+    let (folder, _) = bundle.file(name.origin.file).name.rsplit_once('/')?;
+    let path = format!("{folder}/{}", name.text);
+    let stored = bundle.ids().find(|&id| bundle.file(id).name == path);
+    stored.or_else(|| Some(bundle.find_or_add(&path, builtin::rules(path.strip_prefix(SHIPPED)?)?)))
 }
 
 fn open(bundle: &mut Bundle, name: &Name) -> Result<FileId, Error> {

@@ -10,6 +10,9 @@ DIST := gmut-$(VERSION)-$(shell uname -m)-linux
 LIFTERS := --manifest-path examples/lifters/Cargo.toml --target-dir target
 VENV := target/lifters/venv
 
+SOLC := target/solc-0.8.39
+CHECK_SOLIDITY := NODE_PATH=$(SOLC)/node_modules node examples/solidity/check.js $(dir $(RELEASE))debug/gmut
+
 # Packages outside the workspace, whose dependencies the library's users should never have to fetch.
 SEPARATE := benches examples/dns examples/lifters fuzz tests/engines/targets/cargo-fuzz tests/engines/targets/cargo-afl
 DNS := --manifest-path examples/dns/Cargo.toml --target-dir $(abspath $(RELEASE)/../dns)
@@ -18,7 +21,7 @@ DNS := --manifest-path examples/dns/Cargo.toml --target-dir $(abspath $(RELEASE)
 unexport CC CFLAGS
 
 .PHONY: all cli libraries install dist demo test test-release bench campaigns lint header FORCE
-.PHONY: example-dns example-lifters audit-lifters test-lifters
+.PHONY: example-dns example-lifters audit-lifters test-lifters example-solidity
 .DELETE_ON_ERROR:
 
 all: libraries cli
@@ -51,10 +54,11 @@ demo:
 	cargo fuzz run --sanitizer none serde_json -- -max_total_time=$(DEMO_SECONDS)
 
 # Set GMUT_TEST_DATA to run the tests on other people's grammars too.
-test: libraries
+test: libraries $(SOLC)/installed
 	@scripts/require c++ libfuzzer afl++ valgrind cargo-fuzz cargo-afl lua node python jq perl xmllint libsqlite3
 	cargo test --locked --workspace --no-fail-fast
 	$(MAKE) test-lifters
+	$(CHECK_SOLIDITY) 60
 	PATH="$(abspath $(RELEASE)/../debug):$$PATH" cargo test --locked $(DNS) -- $(if $(GMUT_TEST_DATA),--include-ignored)
 
 # LENGTH bounds the records of a zone and the labels of a name.
@@ -100,6 +104,15 @@ $(VENV)/installed: examples/lifters/requirements.txt
 	python3 -m venv $(VENV)
 	$(VENV)/bin/pip install --quiet wheel
 	CFLAGS='-O0 -g0' $(VENV)/bin/pip install --quiet --requirement $<
+	touch $@
+
+example-solidity: $(SOLC)/installed
+	cargo build --locked --package gmut
+	$(CHECK_SOLIDITY) 1000
+
+$(SOLC)/installed:
+	@scripts/require c++ node npm
+	npm install --silent --ignore-scripts --no-save --prefix $(SOLC) $(subst -,@,$(notdir $(SOLC)))
 	touch $@
 
 lint: $(VENV)/installed

@@ -83,5 +83,6 @@ pub fn rules(name: &str) -> Option<&'static str> {
         "tree-sitter/python.rules",
         "tree-sitter/python.tokens",
         "tree-sitter/rust.tokens",
+        "tree-sitter/solidity.rules",
     )
 }

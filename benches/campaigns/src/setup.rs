@@ -110,7 +110,8 @@ impl Setup {
         match self.entrant.fuzzer.engine() {
             Engine::LibFuzzer | Engine::Nautilus => {
                 // libFuzzer's signal handler can deadlock before it prints its totals.
-                let progress = || log.lines().rev().find_map(|line| line.strip_prefix('#')?.split_once('\t')?.0.parse().ok());
+                let progress =
+                    || log.lines().rev().find_map(|line| line.strip_prefix('#')?.split_once('\t')?.0.parse().ok());
                 Some(earlier + last(log, "stat::number_of_executed_units").or_else(progress)?)
             }
             Engine::Afl => last(&fs::read_to_string(folder.join("afl/default/fuzzer_stats")).ok()?, "execs_done"),

@@ -96,7 +96,7 @@ test-lifters: export GMUT := $(abspath $(or $(CARGO_TARGET_DIR),target)/debug/gm
 test-lifters: $(VENV)/installed
 	@scripts/require z3
 	test -x "$$GMUT" || cargo build --locked
-	cargo test $(LIFTERS) --test lifters
+	CARGO_PROFILE_DEV_OPT_LEVEL=0 cargo test $(LIFTERS) --test lifters
 
 # miasm builds from source, and its C goes unused.
 $(VENV)/installed: examples/lifters/requirements.txt

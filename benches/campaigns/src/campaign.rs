@@ -22,7 +22,8 @@ use crate::{replay, sources};
 const POLL: Duration = Duration::from_millis(50);
 /// A fuzzer that uses no CPU time for this long never will.
 const STALL: Duration = Duration::from_secs(120);
-/// The kernel ends a fuzzer that outlives this tool, this many CPU seconds after its run.
+/// The kernel ends a fuzzer that outlives this tool, this many CPU seconds after twice its run. In a busy virtual
+/// machine, the time that this limit counts runs ahead of the time that `/proc` shows.
 const ORPHAN_SECONDS: u64 = 10;
 /// How long a fuzzer may take to stop once it is asked to.
 const GRACE: Duration = Duration::from_secs(20);
@@ -102,7 +103,7 @@ struct Watch {
 
 impl Watch {
     fn until_end(&mut self, fuzzer: &Child, clock: &mut Clock, seconds: u64) -> Result<()> {
-        let limit = Some(seconds + ORPHAN_SECONDS);
+        let limit = Some(2 * seconds + ORPHAN_SECONDS);
         prlimit(Some(Pid::from_child(fuzzer)), Resource::Cpu, Rlimit { current: limit, maximum: limit })?;
         let mut due = 0.0;
         while clock.read(fuzzer)? && clock.seconds() < seconds as f64 {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::ops::RangeInclusive;
 
-use gmut::{BuiltIn, Counter, Grammar, Parser};
+use gmut::{BuiltIn, Counter, Grammar, LoadOptions, Parser};
 
 use super::SENTENCES;
 use crate::support::{grammar, is_json, is_whole};
@@ -66,9 +66,10 @@ fn json_samples_are_json() {
 #[test]
 fn samples_of_every_built_in_grammar_parse_and_have_an_index() {
     for BuiltIn { name, .. } in BuiltIn::ALL {
-        let grammar = Grammar::load(name).unwrap();
-        let (mut counter, mut parser) = (Counter::new(&grammar, 50).unwrap(), Parser::new(&grammar));
-        for max_len in 40..=50 {
+        // Counting ignores rules, and a wrong length would steer the parser astray.
+        let grammar = LoadOptions { rules: vec!["none".into()], ..LoadOptions::default() }.load(name).unwrap();
+        let (mut counter, mut parser) = (Counter::new(&grammar, 70).unwrap(), Parser::new(&grammar));
+        for max_len in 60..=70 {
             let text = counter.sample(0..=max_len).unwrap().to_vec();
             assert!(is_whole(&mut parser, &text), "{name}: {}", text.escape_ascii());
             let index = counter.index(0..=max_len, &text).unwrap().unwrap();

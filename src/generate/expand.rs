@@ -100,7 +100,13 @@ impl<C: Choices, const STEERED: bool> Expansion<'_, C, STEERED> {
         loop {
             while let Some((symbol, room)) = self.next_part(&mut frame) {
                 if let Some(inner) = self.enter::<NODES>(symbol, room) {
-                    self.memory.frames.push(std::mem::replace(&mut frame, inner));
+                    let outer = std::mem::replace(&mut frame, inner);
+                    // Within a token there is no node to close, so a sequence is done once its last part begins.
+                    if NODES
+                        || !matches!(outer.progress, Progress::Sequence { slot } if self.view.slots[slot as usize].term.is_none())
+                    {
+                        self.memory.frames.push(outer);
+                    }
                 }
             }
             if NODES && !matches!(frame.progress, Progress::Recipe { .. }) {
@@ -148,6 +154,13 @@ impl<C: Choices, const STEERED: bool> Expansion<'_, C, STEERED> {
                     self.view.write(word, &mut self.out.text);
                     return None;
                 }
+                if !NODES
+                    && let Some(Shape::Class(class)) =
+                        self.view.only_symbol(draw.slot).map(|only| &self.view[only].shape)
+                {
+                    self.character(class, room.hard);
+                    return None;
+                }
                 (draw.alternative, Progress::Sequence { slot: draw.slot })
             }
             Shape::List(list) => {
@@ -157,7 +170,7 @@ impl<C: Choices, const STEERED: bool> Expansion<'_, C, STEERED> {
                     _ => self.more_characters(symbol, list),
                 };
                 let wanted = list.min.saturating_add(more).min(list.max);
-                if !NODES && self.plain_run(list, wanted, room.hard) {
+                if !NODES && (wanted == 0 || self.plain_run(list, wanted, room)) {
                     return None;
                 }
                 (0, Progress::List { symbol: id, done: 0, wanted })
@@ -177,10 +190,22 @@ impl<C: Choices, const STEERED: bool> Expansion<'_, C, STEERED> {
         Some(Frame { node, room, progress })
     }
 
-    /// Writes `count` characters at once, if the list is of a class and they are sure to fit.
+    /// Writes `count` characters at once, where that needs no frame.
     #[inline]
-    fn plain_run(&mut self, list: &List, count: u32, hard: usize) -> bool {
-        let Shape::Class(class) = &self.view[list.item].shape else { return false };
+    fn plain_run(&mut self, list: &List, count: u32, room: Room) -> bool {
+        let hard = room.hard;
+        let item = &self.view[list.item];
+        let Shape::Class(class) = &item.shape else {
+            // This recursion is no deeper than the lists of one token nest, and its fuel bounds that too.
+            let is_plain = !STEERED && !item.recursive && list.separator.is_none() && list.min <= 1;
+            for done in (0..count).take_while(|_| is_plain) {
+                if done >= list.min && self.out.text.len() + item.min_len as usize > room.soft.min(hard) {
+                    break;
+                }
+                self.run::<false>(list.item, room);
+            }
+            return is_plain;
+        };
         let fits = self.out.text.len() + count as usize * char::MAX_LEN_UTF8 <= hard;
         if fits {
             (0..count).for_each(|_| self.character(class, hard));

@@ -11,8 +11,9 @@ use crate::grammar::view::weights;
 use crate::parse::regions::region_at;
 use crate::tree::forest::{Edit, Forest};
 
-/// How many edits one call stacks. Engines stack calls too.
-const STACKS: [u8; 16] = [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 3];
+/// How many edits one call stacks: where calls build on each other anyway, and where they are timed and seldom do.
+const STACKS: [[u8; 16]; 2] =
+    [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2], [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 3]];
 
 /// How many more edits may go into mending the conditions, and how often the edits are made anew if that fails.
 const MENDS: usize = 12;
@@ -45,7 +46,7 @@ impl Mutator {
     }
 
     fn stack_freely(&mut self, donor: Option<&[u8]>, limit: usize) {
-        let wanted = STACKS[self.rng.below(STACKS.len())].into();
+        let wanted = STACKS[usize::from(self.is_timed)][self.rng.below(16)].into();
         let (prefix, len) = (self.grammar.view().prefix, self.tree.text.len());
         // One edit near the root can undo all growth, and a chain of mutations would then stay among tiny inputs.
         // Timed calls seldom chain.

@@ -371,7 +371,7 @@ impl View {
     }
 
     /// Appends a literal to `out`.
-    #[inline]
+    #[inline(always)]
     pub fn write(&self, literal: Literal, out: &mut Vec<u8>) {
         if literal.len as usize > SHORT_LITERAL {
             return out.extend_from_slice(self.text(literal));

@@ -32,7 +32,7 @@ pub fn library(name: &str) -> PathBuf {
         let lock = File::create(build_folder("libraries.lock")).unwrap();
         lock.lock().unwrap();
         // The build script watches GMUT_TEST_DATA, so without it everything would be built again.
-Command::new("make").arg("libraries").current_dir(checkout()).succeeds();
+        Command::new("make").arg("libraries").current_dir(checkout()).succeeds();
     });
     Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("release").join(name)
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::num::IntErrorKind;
 use std::ops::Range;
 
 use super::forest::{Forest, Stretch};
@@ -292,8 +293,11 @@ impl<'a> Evaluation<'a> {
 }
 
 fn decimal(text: &[u8]) -> Option<i64> {
-    let value = str::from_utf8(text.trim_ascii()).ok()?.parse::<i128>().ok()?;
-    Some(value.clamp(i64::MIN.into(), i64::MAX.into()) as i64)
+    match str::from_utf8(text.trim_ascii()).ok()?.parse::<i64>().map_err(|error| *error.kind()) {
+        Err(IntErrorKind::PosOverflow) => Some(i64::MAX),
+        Err(IntErrorKind::NegOverflow) => Some(i64::MIN),
+        parsed => parsed.ok(),
+    }
 }
 
 fn nodes(value: &Value) -> Vec<usize> {

@@ -20,12 +20,13 @@ pub struct NameWalk {
 
 impl Forest {
     pub fn is_use(&self, view: &View, namespace: &Namespace, node: usize) -> bool {
-        let is_whole_of = |parent: usize| {
-            let is_alone = self.alternative(view, parent).and_then(|alternative| view.only_symbol(alternative.slot));
-            is_alone.is_some() && view[self.nodes[parent].symbol].recursive
+        let is_wrapper = |&parent: &usize| {
+            self.alternative(view, parent).is_some_and(|alternative| view.only_symbol(alternative.slot).is_some())
         };
         match namespace.roles[self.nodes[node].symbol.index()] {
-            NameRole::Reference => node.checked_sub(1).is_some_and(is_whole_of),
+            NameRole::Reference => {
+                (0..node).rev().take_while(is_wrapper).any(|above| view[self.nodes[above].symbol].recursive)
+            }
             role => role == NameRole::Use,
         }
     }

@@ -91,6 +91,7 @@ fn every_abnf_grammar_parses_its_own_output() {
 fn validity(grammar: &Grammar, is_valid: impl Fn(&[u8]) -> bool) -> f64 {
     let (outputs, mut coverage) = (outputs(grammar, &[], 2000), Coverage::new(grammar).unwrap());
     outputs.iter().for_each(|output| _ = coverage.add(output));
+    outputs.iter().filter(|output| !is_valid(output)).for_each(|output| println!("refused: {}", output.escape_ascii()));
     let rate = outputs.iter().filter(|output| is_valid(output)).count() as f64 / outputs.len() as f64;
     let (size, covered, total) = (median(outputs.iter().map(Vec::len).collect()), coverage.covered(), coverage.total());
     println!("{grammar:?}: {rate:.4} of {}, median {size} bytes, {covered} of {total} alternatives", outputs.len());
@@ -111,7 +112,7 @@ fn abnf_output_is_accepted_by_real_parsers() {
 /// By the `toml` crate, which goes on after an error. What `toml.abnf` leaves to prose is excused: unique keys, the
 /// ranges of dates, times and code points. So is the crate's own limit on nesting.
 fn is_toml_syntax(text: &[u8]) -> bool {
-    const EXCUSED: [&str; 9] = [
+    const EXCUSED: [&str; 11] = [
         "duplicate key",
         "cannot extend value",
         "expected month between",
@@ -119,6 +120,8 @@ fn is_toml_syntax(text: &[u8]) -> bool {
         "expected hour between",
         "expected minute between",
         "expected second between",
+        "expected hours between",
+        "expected minutes between",
         "expected unicode hexadecimal value",
         "recursion",
     ];

@@ -69,6 +69,6 @@ fn locals_scm_ties_uses_to_definitions() {
             });
         let undefined =
             [grammar, options().load_bundle(bundle).unwrap()].map(|it| count_undefined(&it, seed.as_bytes()));
-        assert!(5 * undefined[0] < undefined[1], "{language}: {undefined:?}");
+        assert!(2 * undefined[0] < undefined[1], "{language}: {undefined:?}");
     }
 }

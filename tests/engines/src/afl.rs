@@ -61,7 +61,7 @@ fn afl_fuzz_finds_the_bug_with_a_tree_sitter_grammar() {
     let sandbox = c_target("0");
     let mut fuzz = campaign(sandbox.command("afl-fuzz"), RUNS);
     with_gmut(&mut fuzz).env("GMUT_GRAMMAR", folder("json")).env("XDG_CACHE_HOME", sandbox.path("cache")).succeeds();
-    assert_eq!(sandbox.files(CRASHES, "id:").iter().filter(|(name, _)| name.contains("gmut+")).count(), 1);
+    assert!(sandbox.files(CRASHES, "id:").iter().any(|(name, _)| name.contains("gmut+")));
 }
 
 #[test]

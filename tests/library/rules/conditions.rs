@@ -91,3 +91,9 @@ fn an_assumption_is_kept_and_judges_nothing() {
         assert!(broken(text).contains(&"small") && str::from_utf8(text).unwrap().lines().count() == 2);
     }
 }
+
+#[test]
+fn a_number_of_any_length_compares_as_a_large_one() {
+    let text = format!("a={}\nb=@a\n", "9".repeat(60));
+    assert_eq!(Parser::new(&table()).parse(text.as_bytes()).broken_rules().unwrap(), ["small"]);
+}

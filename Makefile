@@ -1,5 +1,7 @@
 RELEASE := $(or $(CARGO_TARGET_DIR),target)/release
 DEMO_SECONDS ?= 20
+FUZZ_SECONDS ?= 600
+FUZZ_TARGETS ?= abnf antlr json_dialects tree_sitter rules parser c_api
 CAMPAIGNS ?= $(or $(CARGO_TARGET_DIR),target)/campaigns
 PREFIX ?= $(HOME)/.local
 
@@ -20,7 +22,7 @@ DNS := --manifest-path examples/dns/Cargo.toml --target-dir $(abspath $(RELEASE)
 # A fuzzing shell sets these to instrument its target. tree-sitter's runtime, which is C, would be built with them.
 unexport CC CFLAGS
 
-.PHONY: all cli libraries install dist demo test test-release bench campaigns lint header FORCE
+.PHONY: all cli libraries install dist demo fuzz test test-release bench campaigns lint header FORCE
 .PHONY: example-dns example-lifters audit-lifters test-lifters example-solidity
 .DELETE_ON_ERROR:
 
@@ -53,6 +55,14 @@ demo:
 	@scripts/require c++ cargo-fuzz
 	cargo fuzz run --sanitizer none serde_json -- -max_total_time=$(DEMO_SECONDS)
 
+# gmut fuzzes itself. GMUT_GRAMMAR picks the grammar of the target `parser`, and must be unset for the others.
+fuzz:
+	@scripts/require c++ cargo-fuzz
+	set -e; for target in $(FUZZ_TARGETS); do \
+		cargo fuzz run --sanitizer none --features itself $$target -- \
+			-max_total_time=$(FUZZ_SECONDS) -max_len=1024 -len_control=0 -timeout=10; \
+	done
+
 # Set GMUT_TEST_DATA to run the tests on other people's grammars too.
 test: libraries $(SOLC)/installed
 	@scripts/require c++ libfuzzer afl++ valgrind cargo-fuzz cargo-afl lua node python jq perl xmllint libsqlite3
@@ -75,7 +85,7 @@ test-release:
 # FILTER keeps the rows whose names hold all of its words. GRAMMAR adds rows for a grammar of your own.
 bench: $(RELEASE)/libgmut.so
 	cargo run --release --locked --manifest-path benches/Cargo.toml -- \
-		--library $< $(addprefix --grammar ,$(GRAMMAR)) $(FILTER)
+		--library $< $(addprefix --grammar ,$(GRAMMAR)) $(ARGS) $(FILTER)
 
 # ARGS go to the tool: try ARGS=--help. LIBRARY names a libgmut.so that is already built.
 campaigns: $(or $(LIBRARY),$(RELEASE)/libgmut.so)
@@ -121,7 +131,7 @@ lint: $(VENV)/installed
 	cargo fmt --manifest-path benches/campaigns/Cargo.toml --all --check
 	set -e; for package in . $(SEPARATE); do \
 		cargo fmt --manifest-path $$package/Cargo.toml --all --check; \
-		cargo clippy --manifest-path $$package/Cargo.toml --target-dir target/lint --workspace --all-targets \
+		cargo clippy --manifest-path $$package/Cargo.toml --target-dir target/lint --workspace --all-targets --all-features \
 			-- --deny warnings; \
 	done
 	cd examples/lifters && PATH="$(CURDIR)/$(VENV)/bin:$$PATH" && ruff format --check && ruff check && mypy

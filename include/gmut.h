@@ -95,7 +95,7 @@ typedef struct {
   uint64_t edits;
   // Those of them in outputs that then came in as new inputs.
   uint64_t finds;
-} Usage;
+} gmut_usage_counts;
 
 // What a parse found.
 typedef struct {
@@ -263,7 +263,7 @@ gmut_bytes gmut_fix(gmut_mutator *mutator, const uint8_t *data, size_t len);
 //
 // # Safety
 // Strings end with a NUL.
-Usage gmut_usage(const gmut_mutator *mutator, const char *name);
+gmut_usage_counts gmut_usage(const gmut_mutator *mutator, const char *name);
 
 // Makes a parser. Returns NULL on failure.
 gmut_parser *gmut_parser_new(const gmut_grammar *grammar);

@@ -8,6 +8,7 @@ mod trim;
 
 use std::ffi::{CStr, OsStr, c_char, c_uint, c_void};
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 use std::{fs, process, slice};
 
 use gmut::plugin::{BAD_SETTINGS_STATUS, Host, Plugin};
@@ -128,10 +129,18 @@ pub unsafe extern "C" fn afl_custom_queue_new_entry(state: &mut State, path: *co
     // SAFETY: AFL++ passes the name of the entry's file.
     let path = OsStr::from_bytes(unsafe { CStr::from_ptr(path) }.to_bytes());
     // An entry that cannot be read now is still parsed when its turn comes.
-    if let Ok(entry) = fs::read(path) {
-        state.plugin.learn(&entry);
+    match fs::read(path) {
+        Ok(entry) if is_minor(path.as_ref()) => state.plugin.learn_minor(&entry),
+        Ok(entry) => state.plugin.learn(&entry),
+        Err(_) => {}
     }
     0
+}
+
+/// AFL++ names the parent of each find, and marks those that reached a new edge.
+fn is_minor(entry: &Path) -> bool {
+    let name = entry.file_name().unwrap_or_default().to_string_lossy();
+    name.contains(",src:") && !name.contains(",+cov")
 }
 
 /// Starts to trim an entry, and returns the most steps that it will take.

@@ -84,7 +84,7 @@ impl Api {
         unsafe { borrow((self.generate)(self.mutator, max_len)) }
     }
 
-    fn mutate(&mut self, input: &[u8], max_len: usize) -> &[u8] {
+    pub fn mutate(&mut self, input: &[u8], max_len: usize) -> &[u8] {
         // SAFETY: the output lasts until the next call, which the borrow of `self` holds off.
         unsafe { borrow((self.mutate)(self.mutator, input.as_ptr(), input.len(), max_len)) }
     }

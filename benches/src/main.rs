@@ -3,7 +3,9 @@
 mod c_api;
 mod corpus;
 mod counting;
+mod endurance;
 mod fields;
+mod growth;
 mod nautilus;
 mod plugin;
 mod report;
@@ -45,6 +47,12 @@ struct Bench {
     grammar: Vec<PathBuf>,
     /// Run only the rows whose names hold all of these words
     filter: Vec<String>,
+    /// In place of the table, time each interface on ever larger inputs of each --grammar
+    #[arg(long, requires = "grammar")]
+    growth: bool,
+    /// In place of the table, make this many mutations over a growing corpus of GMUT_GRAMMAR
+    #[arg(long, value_name = "MUTATIONS")]
+    endurance: Option<usize>,
     #[arg(long, hide = true)]
     worker: bool,
 }
@@ -83,6 +91,12 @@ fn main() -> Result<()> {
     let bench = Bench::parse();
     if bench.worker {
         return plugin::serve(&bench.library);
+    }
+    if let Some(mutations) = bench.endurance {
+        return endurance::run(&bench.library, mutations);
+    }
+    if bench.growth {
+        return growth::run(&bench.library, &Vec::from_iter(bench.grammar.iter().map(PathBuf::as_path)));
     }
     let named = |path: &PathBuf| Subject::new(&path.file_stem().unwrap_or_default().to_string_lossy(), path);
     let subjects = if bench.grammar.is_empty() { usual_subjects() } else { bench.grammar.iter().map(named).collect() };

@@ -71,7 +71,7 @@ pub fn serve(library: &Path) -> Result<()> {
         Pattern::LibFuzzer | Pattern::Crossover | Pattern::Cold => {
             let mut engine = LibFuzzer::start(library, &entries)?;
             let crossover = matches!(pattern, Pattern::Crossover);
-            let mut round = |number, tally: &mut Tally| engine.round(&entries, number, crossover, tally);
+            let mut round = |number, tally: &mut Tally| _ = engine.round(&entries, number, crossover, tally);
             let cold = timing::once(|tally| (0..entries.len()).for_each(|number| round(number, tally)));
             if matches!(pattern, Pattern::Cold) { cold } else { timing::steady(round) }
         }
@@ -85,7 +85,7 @@ pub fn serve(library: &Path) -> Result<()> {
     Ok(serde_json::to_writer(io::stdout(), &tally)?)
 }
 
-struct LibFuzzer {
+pub struct LibFuzzer {
     mutate: unsafe extern "C" fn(*mut u8, usize, usize, u32) -> usize,
     crossover: unsafe extern "C" fn(*const u8, usize, *const u8, usize, *mut u8, usize, u32) -> usize,
     data: Vec<u8>,
@@ -95,7 +95,7 @@ struct LibFuzzer {
 
 impl LibFuzzer {
     /// Makes the first call as libFuzzer does with an empty corpus. The size limit lets every entry double.
-    fn start(library: &Path, entries: &[Entry]) -> Result<Self> {
+    pub fn start(library: &Path, entries: &[Entry]) -> Result<Self> {
         let library = Library::open(library)?;
         let max_len = entries.iter().map(|entry| 2 * entry.len()).fold(LIBFUZZER_MIN_MAX_LEN, usize::max);
         let (mut data, crossed) = (vec![b'\n'; max_len], vec![0; max_len]);
@@ -107,7 +107,8 @@ impl LibFuzzer {
         }
     }
 
-    fn round(&mut self, entries: &[Entry], number: usize, crossover: bool, tally: &mut Tally) {
+    /// Returns the last output.
+    pub fn round(&mut self, entries: &[Entry], number: usize, crossover: bool, tally: &mut Tally) -> &[u8] {
         let (entry, donor) = (corpus::pick(entries, number), corpus::pick(entries, 3 * number + 1));
         let (mut len, max_len) = (entry.len(), self.data.len());
         self.data[..len].copy_from_slice(entry);
@@ -124,6 +125,7 @@ impl LibFuzzer {
             }
             tally.record(len);
         }
+        &self.data[..len]
     }
 }
 

@@ -53,6 +53,8 @@ impl Editor {
             std::mem::swap(&mut self.fragment, &mut self.piece);
             self.fragment.clear();
             self.writer.bracket(view, &self.piece, operand, rewrite.brackets, &mut self.fragment)?;
+            // What was copied here is new text, whose tokens are yet to be separated.
+            self.fragment.copied = 0..0;
         }
         Some(edit)
     }

@@ -169,6 +169,10 @@ impl<C: Choices, const STEERED: bool> Expansion<'_, C, STEERED> {
                     _ if NODES => self.more_items(symbol, list, room),
                     _ => self.more_characters(symbol, list),
                 };
+                // Items that must follow are paid for now, or each would begin as many again before the fuel is gone.
+                if list.min > 1 && symbol.recursive {
+                    self.fuel = self.fuel.saturating_sub(list.min as usize);
+                }
                 let wanted = list.min.saturating_add(more).min(list.max);
                 if !NODES && (wanted == 0 || self.plain_run(list, wanted, room)) {
                     return None;

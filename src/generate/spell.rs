@@ -121,7 +121,8 @@ impl<C: Choices, const STEERED: bool> Expansion<'_, C, STEERED> {
     fn inside(&mut self, symbol: SymbolId, hard: usize) {
         let (min_len, is_sought) =
             (self.view[symbol].min_len as usize, STEERED && self.memory.steering.is_on_its_way());
-        let is_spare = self.view[symbol].blank && !is_sought && !self.choices.one_in(8);
+        let is_padding = self.view[symbol].blank && !self.view[self.view.start].blank;
+        let is_spare = is_padding && !is_sought && !self.choices.one_in(8);
         if is_spare && min_len == 0 {
             return;
         }

@@ -112,10 +112,13 @@ impl Bundle {
     /// The file that `owner` refers to by a relative path. Its name in the bundle tells nothing of this machine.
     pub(crate) fn find_beside(&mut self, owner: FileId, relative: &str) -> Result<FileId, Error> {
         let name = format!("{}/{relative}", self.file(owner).name);
-        match self.id(&name).or_else(|| {
-            self.id(relative).filter(|_| self.folder.is_none() && self.elsewhere.iter().all(|known| known.0 != owner))
-        }) {
+        let is_in_memory = self.folder.is_none() && self.elsewhere.iter().all(|known| known.0 != owner);
+        match self.id(&name).or_else(|| self.id(relative).filter(|_| is_in_memory)) {
             Some(id) => Ok(id),
+            None if is_in_memory => Err(Error::Read {
+                path: relative.into(),
+                cause: io::Error::other("the grammar is in memory, and none of its files has that name"),
+            }),
             None => self.attach(&name, &self.path(owner).with_file_name(relative)),
         }
     }

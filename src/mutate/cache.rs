@@ -18,6 +18,9 @@ pub struct Entry {
     pub facts: Facts,
     /// How long its mutants take to run, in nanoseconds; 0 until that is known.
     pub cost: f32,
+    /// How much it deserves to be mutated, and how often it has been.
+    pub worth: f32,
+    pub tries: u32,
 }
 
 /// What is found out about an input once, when it is parsed.
@@ -50,8 +53,16 @@ impl Cache {
         &self.entries[place]
     }
 
-    pub fn cost_mut(&mut self, place: usize) -> Option<&mut f32> {
-        self.entries.get_mut(place).map(|entry| &mut entry.cost)
+    pub fn get_mut(&mut self, place: usize) -> Option<&mut Entry> {
+        self.entries.get_mut(place)
+    }
+
+    /// An entry that is about to be mutated.
+    #[inline]
+    pub fn take_turn(&mut self, place: usize) -> &Entry {
+        let entry = &mut self.entries[place];
+        entry.tries = entry.tries.saturating_add(1);
+        entry
     }
 
     /// Any place. There must be one.
@@ -70,7 +81,7 @@ impl Cache {
             self.places.extend(self.entries.get(place).map(|moved| (moved.hash, place)));
         }
         self.places.insert(hash, self.entries.len());
-        self.entries.push(Entry { hash, tree, facts, cost: 0.0 });
+        self.entries.push(Entry { hash, tree, facts, cost: 0.0, worth: 1.0, tries: 0 });
         self.entries.len() - 1
     }
 }

@@ -18,6 +18,7 @@ macro_rules! workbench {
     };
 }
 
+mod agenda;
 mod bytes;
 mod cache;
 mod dictionary;
@@ -38,6 +39,7 @@ use std::time::Duration;
 use rand::SeedableRng;
 use xxhash_rust::xxh3::xxh3_64;
 
+use self::agenda::Agenda;
 pub use self::bytes::ByteMutator;
 use self::cache::{Cache, Facts};
 pub use self::dictionary::Dictionary;
@@ -54,6 +56,7 @@ use crate::edit::conditions::Goal;
 use crate::generate::{Choices, Random, Room};
 use crate::grammar::Grammar;
 use crate::parse::Budget;
+use crate::tree::Outcome;
 use crate::tree::forest::Forest;
 
 /// The longest input that is mutated by its structure, in bytes. A longer one gets byte mutations.
@@ -112,6 +115,7 @@ pub struct Mutator {
     last_input_len: usize,
     ledger: Ledger,
     pace: Pace,
+    agenda: Agenda,
     /// Whether the current call knows how long the last output ran.
     is_timed: bool,
     /// Where the entry that the working tree comes from is in the cache. An eviction can only misplace one timing.
@@ -143,6 +147,7 @@ impl Mutator {
             last_input_len: 0,
             ledger: Ledger::new(grammar.view()),
             pace: Pace::default(),
+            agenda: Agenda::default(),
             is_timed: false,
             parent: 0,
             parent_len: 0,
@@ -159,6 +164,14 @@ impl Mutator {
     pub fn learn(&mut self, input: &[u8]) {
         self.end_round();
         self.cached(input);
+    }
+
+    /// As [`Self::learn`], for an entry that reached no new code, but only ran known code another number of times.
+    pub fn learn_minor(&mut self, input: &[u8]) {
+        self.end_round();
+        if let Some(entry) = self.cached(input).and_then(|place| self.cache.get_mut(place)) {
+            entry.worth = agenda::MINOR_WORTH;
+        }
     }
 
     /// A mutant of any bytes, of at least 1 and at most `max_len` bytes.
@@ -202,10 +215,11 @@ impl Mutator {
 
     /// Tells how long the target took to run the last output.
     ///
-    /// The next call then spares the target: it may leave a slow input for another that it has seen, and it tries not to
-    /// repeat an output. Its output no longer follows from the seed and the inputs alone.
+    /// The next call then spares the target: it may leave an input that is slow, or has had many calls in a row, for
+    /// another that it has seen, and it tries not to repeat an output. Its output no longer follows from the seed and the inputs alone.
     pub fn report_time(&mut self, time: Duration) {
-        self.pace.observe(time, self.cache.cost_mut(self.parent));
+        self.pace.observe(time, self.cache.get_mut(self.parent).map(|entry| &mut entry.cost));
+        self.agenda.count_call();
     }
 
     /// The operators and rewrites that made the last output, in order.
@@ -289,7 +303,7 @@ impl Mutator {
         if is_chained
             && (!may_leave
                 || self.pace.admits_last(&mut self.rng) && self.rng.one_in(CHAINED)
-                || self.cache.cost_mut(self.parent).is_none())
+                || self.cache.get_mut(self.parent).is_none())
         {
             return true;
         }
@@ -297,7 +311,7 @@ impl Mutator {
         if !is_chained {
             self.end_round();
             let Some(found) = self.cached(input) else { return false };
-            place = found;
+            place = if may_leave { self.agenda.next(&self.cache, found, max_len, &mut self.rng) } else { found };
         }
         for _ in 0..ATTEMPTS {
             if !may_leave || self.pace.admits(self.cache.get(place).cost, &mut self.rng) {
@@ -307,8 +321,9 @@ impl Mutator {
             place = if self.cache.get(other).tree.text.len() <= max_len { other } else { place };
         }
         (self.parent, self.parent_len) = (place, self.cache.get(place).tree.text.len());
-        self.tree.assign(&self.cache.get(place).tree);
-        self.facts.clone_from(&self.cache.get(place).facts);
+        let entry = self.cache.take_turn(place);
+        self.tree.assign(&entry.tree);
+        self.facts.clone_from(&entry.facts);
         self.editor.writer.memory.names.sample(self.grammar.view(), &self.tree, &mut self.rng);
         true
     }
@@ -420,7 +435,13 @@ impl Mutator {
             }
         }
         // The input seems to be the only sentence that fits. Who asks for valid outputs gets it back.
-        is_found && self.options.invalid_percent == 0
+        self.options.invalid_percent == 0 && (is_found || is_fit(input) && self.restore(input))
+    }
+
+    /// Makes the working tree that of `input` again, if that is a sentence.
+    fn restore(&mut self, input: &[u8]) -> bool {
+        let budget = self.options.budget.unwrap_or(Budget::QUICK);
+        self.editor.parse(self.grammar.view(), input, budget, &mut self.tree) == Outcome::Whole
     }
 }
 

@@ -135,9 +135,18 @@ impl Plugin {
 
     /// Takes in an entry that the engine has added to its corpus.
     pub fn learn(&mut self, entry: &[u8]) {
+        self.take_in(entry, Mutator::learn);
+    }
+
+    /// As [`Self::learn`], for an entry that reached no new code.
+    pub fn learn_minor(&mut self, entry: &[u8]) {
+        self.take_in(entry, Mutator::learn_minor);
+    }
+
+    fn take_in(&mut self, entry: &[u8], learn: fn(&mut Mutator, &[u8])) {
         self.repair();
         self.samples.iter_mut().for_each(|samples| samples.add(entry));
-        self.broken = contain(|| self.mutator.learn(entry)).is_none();
+        self.broken = contain(|| learn(&mut self.mutator, entry)).is_none();
     }
 
     /// The names of the edits behind the last output.

@@ -14,4 +14,5 @@ mod programs;
 mod random_grammars;
 mod rules;
 mod scale;
+mod self_fuzzing;
 mod support;

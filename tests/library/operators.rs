@@ -1,6 +1,7 @@
 //! Each operator, alone, can turn one text into another.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
 use gmut::{Dictionary, Grammar, Mutator, MutatorOptions, Reducer};
 
@@ -129,4 +130,29 @@ fn reduction_shrinks_lists_nesting_tokens_and_opaque_text() {
     assert_eq!(reduce("f(1,g(2+3,'a needle in hay',x),y)", "needle"), "'needle'");
     assert_eq!(reduce("f(1,2,3,44,55,6,7)", "4,5").len(), "f(4,5)".len());
     assert_eq!(reduce("???!!!???", "?!"), "?!");
+}
+
+#[test]
+fn a_long_turn_on_one_entry_is_shared_with_others_and_first_with_those_that_reached_new_code() {
+    let entry = |name: &str| format!("{name}({name},{name},{name},{name})");
+    let count_parents = |is_timed: bool| {
+        let mut mutator = mutator(&calls());
+        mutator.learn(entry("novel").as_bytes());
+        mutator.learn_minor(entry("minor").as_bytes());
+        let mut counts = [[0; 3]; 2];
+        for call in 0..3000 {
+            if is_timed {
+                mutator.report_time(Duration::from_micros(100));
+            }
+            let mutant = String::from_utf8_lossy(mutator.mutate(entry("asked").as_bytes(), 100));
+            let parent = ["asked", "novel", "minor"].iter().position(|name| mutant.matches(name).count() >= 3);
+            parent.into_iter().for_each(|parent| counts[usize::from(call >= 60)][parent] += 1);
+        }
+        counts
+    };
+    let [[_, novel, minor], later] = count_parents(true);
+    assert!(novel + minor <= 3, "the engine's choice comes first");
+    assert!(later[1] > 700 && later[2] > 50 && later[1] > 3 * later[2], "{later:?}");
+    let [_, [asked, novel, minor]] = count_parents(false);
+    assert!(asked > 20 * (novel + minor));
 }

@@ -18,7 +18,7 @@ const UNKNOWN: u32 = u32::MAX;
 /// About how many bytes the states may take before they are forgotten.
 const MEMORY: usize = 12 << 20;
 
-/// Ends the search through a left-recursive lexer rule, which would have no end.
+/// A recursive rule that is ambiguous can double its threads with each byte.
 const MOST_THREADS: usize = 1 << 16;
 
 /// A deterministic state, as the offset of its row. Any step may make earlier ones stale.

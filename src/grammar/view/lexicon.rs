@@ -14,6 +14,9 @@ use crate::grammar::model::{self, Kind, ModeChange, ModeId, Output, TokenId};
 /// How many steps the search for a pattern's witness may take before the pattern counts as shadowed.
 const WITNESS_STEPS: usize = 20_000;
 
+/// And how many threads those steps may move.
+const WITNESS_WORK: u64 = 1 << 21;
+
 const MOST_SEPARATORS: usize = 6;
 
 #[derive(Debug)]
@@ -142,13 +145,13 @@ impl Lexicon {
 
 /// Searches breadth first for a text on which pattern `rank` wins.
 fn find_witness(dfa: &mut Dfa, nfa: &Nfa, start: StateId, rank: usize, may_be_empty: bool) -> Option<Vec<u8>> {
-    let was_fresh = dfa.work == 0;
+    let (was_fresh, most_work) = (dfa.work == 0, dfa.work + WITNESS_WORK);
     let first = dfa.start(nfa, start);
     if may_be_empty && dfa.matched(first) == Some(rank) {
         return Some(Vec::new());
     }
     let (mut queue, mut seen, mut steps) = (VecDeque::from([(first, Vec::new())]), FxHashSet::default(), 0);
-    while let Some((row, text)) = queue.pop_front().filter(|_| steps < WITNESS_STEPS) {
+    while let Some((row, text)) = queue.pop_front().filter(|_| steps < WITNESS_STEPS && dfa.work < most_work) {
         let mut bytes: Vec<u8> = dfa.openings(nfa, row, rank).into_iter().flat_map(|(low, high)| low..=high).collect();
         bytes.sort_by_key(|&byte| (!byte.is_ascii_lowercase(), !byte.is_ascii_graphic() && byte != b' ', byte));
         bytes.dedup();

@@ -5,6 +5,7 @@
 
 mod ast;
 mod files;
+mod left_recursion;
 mod lexer;
 mod lower;
 mod syntax;
@@ -37,6 +38,7 @@ pub fn read(bundle: &mut Bundle, start: Option<&str>) -> Result<Model, Diagnosti
         let ignore_case = definition.case_insensitive.unwrap_or(grammar.case_insensitive);
         table.rules[id.0].alternatives = lower::lexer_rule(definition, ignore_case, &table)?;
     }
+    left_recursion::refuse(&table.rules)?;
     let mut lexer = LexerBuilder::new(&grammar, &lexical, &mut table)?;
     let mut expansion_budget = lower::MAX_EXPANSION;
     for &(id, definition) in &syntactic {

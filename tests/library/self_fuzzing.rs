@@ -1,0 +1,94 @@
+//! The checks of `fuzz/`, on a seeded sample and on what its campaigns have found.
+
+#[path = "../../fuzz/src/laws.rs"]
+mod laws;
+#[path = "../../fuzz/src/sources.rs"]
+mod sources;
+
+use std::panic::catch_unwind;
+
+use gmut::{
+    BuiltIn, Bundle, Choices, Generator, Grammar, LoadOptions, Mutator, MutatorOptions, RewriteOptions, Rewriter,
+};
+
+use crate::support::{grammar, mutator, try_grammar};
+
+const SAMPLE: usize = 300;
+
+fn sample(grammar: &Grammar, max_len: usize) -> impl Iterator<Item = Vec<u8>> + use<> {
+    let mut mutator = Mutator::new(grammar, MutatorOptions { invalid_percent: 10, ..Default::default() });
+    (0..SAMPLE).map(move |_| mutator.generate(max_len).unwrap().to_vec())
+}
+
+#[test]
+fn what_the_readers_load_obeys_the_laws() {
+    for target in ["abnf", "antlr", "json_dialects", "tree_sitter", "rules"] {
+        let mut loaded = 0;
+        for data in sample(&Grammar::load(format!("fuzz/grammars/{target}.abnf")).unwrap(), 800) {
+            let outcome = catch_unwind(|| sources::run(target, &data));
+            assert!(outcome.is_ok(), "{target}: \"{}\"", data.escape_ascii());
+            loaded += usize::from(sources::load(target, &data).is_ok());
+        }
+        println!("{target}: {loaded} of {SAMPLE} load");
+        assert!(loaded > SAMPLE / 20, "{target}: only {loaded} load, so its grammar has fallen behind the reader");
+    }
+}
+
+#[test]
+fn inputs_of_the_built_in_grammars_obey_the_laws() {
+    for built_in in BuiltIn::ALL {
+        let grammar = Grammar::load(built_in.name).unwrap();
+        sample(&grammar, 300).take(20).for_each(|input| laws::of_input(&grammar, &input));
+    }
+}
+
+#[test]
+fn a_language_of_white_space_is_generated_and_mutated_like_any_other() {
+    for source in ["s = LWSP", "s = [SP]", "s = \"\" / 0<x> / SP [s]"] {
+        let grammar = grammar("g.abnf", source);
+        assert!(sample(&grammar, 48).filter(|text| text.trim_ascii().is_empty() && !text.is_empty()).count() > 50);
+        let mut mutator = mutator(&grammar);
+        assert!((0..1000).all(|_| mutator.mutate(b" ", 48).trim_ascii().is_empty()), "{source}");
+    }
+}
+
+#[test]
+fn a_rewrite_that_needs_brackets_still_gets_its_tokens_separated() {
+    let source =
+        "grammar G; s: e EOF; e: '-' e | e '*' e | e '+' e | '(' e ')' | N; N: [0-9]+; S: (' ' | '--') -> skip;";
+    let bundle = Bundle::new("G.g4", source).with_file("g.rules", "#m : e = `-1`; r: `2` => `-#m+3`;");
+    let grammar = LoadOptions::default().load_bundle(bundle).unwrap();
+    let mut rewriter = Rewriter::new(&grammar, b"2*4", RewriteOptions::default()).unwrap();
+    assert_eq!(rewriter.rewrite().unwrap().escape_ascii().to_string(), "(- -1+3)*4");
+}
+
+#[test]
+fn a_left_recursive_lexer_rule_is_refused() {
+    for rules in ["A: A 'x' | 'y';", "A: .* A*;", "A: E B; fragment E: 'e'?; fragment B: 'b' | (E | 'c') A;"] {
+        let error = try_grammar("G.g4", &format!("grammar G; s: A EOF; {rules}")).unwrap_err().to_string();
+        assert!(error.contains("the lexer rule `A` is left-recursive"), "{error}");
+    }
+    grammar("G.g4", "grammar G; s: A EOF; A: E '(' (A | E)* ')'; fragment E: 'e'?;");
+}
+
+#[test]
+fn a_grammar_in_memory_reads_no_file() {
+    let bundle = Bundle::new("g.abnf", "s = 1*OCTET").with_file("g.rules", r#"words s = file("Cargo.toml");"#);
+    let error = LoadOptions::default().load_bundle(bundle).unwrap_err().to_string();
+    assert!(error.contains("Cargo.toml") && error.contains("in memory"), "{error}");
+}
+
+#[test]
+fn many_obligatory_items_that_can_be_empty_use_up_the_generators_fuel() {
+    struct Counted(usize);
+    impl Choices for Counted {
+        fn below(&mut self, bound: usize) -> usize {
+            self.0 += 1;
+            bound.saturating_sub(1)
+        }
+    }
+    let mut draws = Counted(0);
+    let mut generator = Generator::new(&grammar("g.abnf", "a = *b\nb = 987*a"));
+    assert_eq!(generator.generate(&mut draws, 1000).unwrap(), b"");
+    assert!(draws.0 < 200_000, "{}", draws.0);
+}

@@ -5,9 +5,11 @@ mod outline;
 use self::outline::Outline;
 pub use self::outline::{CoveredRule, Form, Part};
 use crate::grammar::Grammar;
+use crate::grammar::model::Kind;
+use crate::grammar::rules::ast::Measure;
 use crate::grammar::view::{Alternative, SymbolId, Term, View};
 use crate::lex::Scanner;
-use crate::parse::{Budget, Engine};
+use crate::parse::{Budget, Engine, Pins};
 use crate::tree::Outcome;
 use crate::tree::forest::{Forest, Node};
 
@@ -31,6 +33,8 @@ pub struct Coverage {
     view: View,
     scanner: Scanner,
     engine: Engine,
+    /// For the grammar with its rules.
+    steered: (Engine, Scanner),
     tree: Forest,
     /// Those that count, with their symbols.
     alternatives: Vec<(SymbolId, Alternative)>,
@@ -54,12 +58,17 @@ impl Coverage {
             view,
             scanner: Scanner::default(),
             engine: Engine::default(),
+            steered: Default::default(),
             tree: Forest::default(),
         })
     }
 
     /// Credits the parts of `input` that parse.
     pub fn add(&mut self, input: &[u8]) -> Outcome {
+        if self.grammar.view().rules.steers {
+            let pins = self.sized_nodes(input);
+            self.engine.pin(pins.unwrap_or_default());
+        }
         let (outcome, _) = self.engine.parse(&self.view, &mut self.scanner, input, Budget::THOROUGH, &mut self.tree);
         for node in &self.tree.nodes {
             if let Some(choice) = self.view[node.symbol].choice().filter(|_| node.detail != Node::LOOSE) {
@@ -68,6 +77,27 @@ impl Coverage {
         }
         self.outline.credit(&self.tree);
         outcome
+    }
+
+    /// Where the rules that hold a length lie. The grammar as written has no fields, and could end them anywhere.
+    ///
+    /// `None` if two nodes of one rule begin together.
+    fn sized_nodes(&mut self, input: &[u8]) -> Option<Pins> {
+        let (view, (engine, scanner)) = (self.grammar.view(), &mut self.steered);
+        let as_written = |symbol: SymbolId| {
+            let rule = view[symbol].rule.filter(|rule| rule.0 < self.grammar.model().rules.len())?;
+            self.view.symbol_of(Kind::Rule(rule))
+        };
+        let sizes = view.rules.fields.iter().filter(|field| matches!(field.measure, Measure::Size));
+        let mut pins: Pins = sizes.filter_map(|field| Some((as_written(field.host)?, Default::default()))).collect();
+        engine.parse(view, scanner, input, Budget::THOROUGH, &mut self.tree);
+        for node in &self.tree.nodes {
+            if let Some(ends) = as_written(node.symbol).and_then(|symbol| pins.get_mut(&symbol)) {
+                let start = node.start - view.prefix as u32;
+                ends.insert(start, start + node.len).is_none().then_some(())?;
+            }
+        }
+        Some(pins)
     }
 
     /// The rules in written order, with how many inputs use each part.

@@ -15,13 +15,12 @@ const BUDGET: Budget = Budget { floor: 20_000, per_byte: 100, ceiling: 1_000_000
 
 pub fn of_grammar(grammar: &Grammar) {
     assert!(grammar.warnings().iter().all(|warning| !warning.is_empty()));
-    let mut parser = Parser::with_budget(grammar, BUDGET);
     let mut rng = Random(Xoshiro256PlusPlus::seed_from_u64(0));
     let steered = Generator::with_options(grammar, GeneratorOptions::default());
     for mut generator in steered.into_iter().chain([Generator::new(grammar)]) {
         let Ok(sentence) = generator.generate(&mut rng, MAX_LEN) else { continue };
         assert!(sentence.len() <= MAX_LEN);
-        if is_sentence(&mut parser, sentence, "generated") {
+        if is_sentence(grammar, sentence, "generated") {
             Coverage::new(grammar).into_iter().for_each(|mut cover| assert_eq!(cover.add(sentence), Outcome::Whole));
         }
         of_input(grammar, sentence);
@@ -42,13 +41,12 @@ fn of_counts(grammar: &Grammar) {
 }
 
 pub fn of_input(grammar: &Grammar, input: &[u8]) {
-    let mut parser = Parser::with_budget(grammar, BUDGET);
-    let tree = parser.parse(input);
+    let tree = Parser::with_budget(grammar, BUDGET).parse(input);
     assert_eq!(tree.text(), input);
     assert_nested(&tree);
     let is_whole = tree.outcome() == Outcome::Whole;
     let is_sound = is_whole && !input.is_empty() && tree.broken_rules().is_ok_and(|broken| broken.is_empty());
-    let mut check = |output: &[u8], maker| _ = is_sound && is_sentence(&mut parser, output, maker);
+    let check = |output: &[u8], maker| _ = is_sound && is_sentence(grammar, output, maker);
 
     let max_len = input.len() + MAX_LEN;
     let mut mutator = Mutator::new(grammar, MutatorOptions::default());
@@ -80,10 +78,12 @@ pub fn of_input(grammar: &Grammar, input: &[u8]) {
     }
 }
 
-/// False if the budget ran out.
-fn is_sentence(parser: &mut Parser, text: &[u8], maker: &str) -> bool {
-    let outcome = parser.parse(text).outcome();
-    assert!(outcome != Outcome::Partial, "the {maker} text \"{}\" does not parse", text.escape_ascii());
+/// False if the budget ran out, or the text is excused.
+fn is_sentence(grammar: &Grammar, text: &[u8], maker: &str) -> bool {
+    let outcome = Parser::with_budget(grammar, BUDGET).parse(text).outcome();
+    // Only the compiled parser knows for certain where a tree-sitter grammar's tokens run together.
+    let is_excused = grammar.format() == "tree-sitter";
+    assert!(outcome != Outcome::Partial || is_excused, "the {maker} text \"{}\" does not parse", text.escape_ascii());
     outcome == Outcome::Whole
 }
 

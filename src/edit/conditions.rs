@@ -7,8 +7,11 @@ use crate::grammar::view::{SymbolId, View};
 use crate::tree::evaluate::Evaluation;
 use crate::tree::forest::{Edit, Forest};
 
-/// A condition that takes more steps than this counts as it is wanted.
+/// A condition that takes more steps than this is undecided.
 const MOST_STEPS: u64 = 1_000_000;
+
+/// Mending ends once all its evaluations have taken this many.
+const MOST_WORK: u64 = 4 * MOST_STEPS;
 
 /// How many failing items a condition that should be false and holds weighs. The way to break it may break others too.
 const UNBROKEN: usize = 3;
@@ -20,6 +23,8 @@ pub struct Goal {
     pub violated: Option<usize>,
     /// These may be either.
     pub waived: Vec<usize>,
+    /// Whether an undecided condition is a fault. A new input can be made smaller, and a user's cannot.
+    pub is_strict: bool,
 }
 
 /// How far a tree is from a goal.
@@ -30,12 +35,13 @@ struct Faults {
     /// The nodes that decided one of them.
     reads: Vec<usize>,
     distance: usize,
+    work: u64,
 }
 
 impl Goal {
     /// The goal of keeping whatever holds in `tree`.
     pub fn of(view: &View, tree: &Forest) -> Self {
-        Self { violated: None, waived: Self::default().faults(view, tree, 0, usize::MAX).conditions }
+        Self { waived: Self::default().faults(view, tree, 0, usize::MAX).conditions, ..Self::default() }
     }
 
     /// Whether a condition that is to be false holds.
@@ -56,7 +62,8 @@ impl Goal {
                 true => evaluation.holds(expression).map(|holds| usize::from(holds) * UNBROKEN),
                 false => evaluation.failures(expression, (farthest - faults.distance).saturating_add(1)),
             };
-            let Some(distance @ 1..) = distance else { continue };
+            faults.work += MOST_STEPS - evaluation.steps_left();
+            let Some(distance @ 1..) = distance.or(self.is_strict.then_some(1)) else { continue };
             faults.conditions.push(index);
             faults.distance += distance;
             if luck.is_multiple_of(faults.conditions.len()) {
@@ -86,8 +93,9 @@ impl Editor {
     ) -> Result<(), usize> {
         const LUCK: usize = 5040;
         let (mut faults, mut before) = (goal.faults(view, tree, choices.below(LUCK), usize::MAX), Forest::default());
+        let mut work = faults.work;
         for _ in 0..tries {
-            if faults.conditions.is_empty() || tree.nodes.is_empty() {
+            if faults.conditions.is_empty() || work > MOST_WORK || tree.nodes.is_empty() {
                 break;
             }
             let Some(edit) = self.nudge(view, choices, tree, &faults.reads, max_len) else { continue };
@@ -97,6 +105,7 @@ impl Editor {
                 let is_loss = tree.nodes.len() < before.nodes.len() && !choices.one_in(8);
                 let farthest = if choices.one_in(64) { usize::MAX } else { faults.distance - usize::from(is_loss) };
                 let found = goal.faults(view, tree, choices.below(LUCK), farthest);
+                work += found.work;
                 if found.distance <= farthest {
                     faults = found;
                 } else {

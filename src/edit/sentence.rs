@@ -14,6 +14,9 @@ const ATTEMPTS: usize = 200;
 /// How many edits may go into making one derivation meet the conditions.
 const MENDS: usize = 200;
 
+/// A longer text that those edits fail to mend is far from it, and each of them costs much. So the next is half as long.
+const MENDABLE_LEN: usize = 2048;
+
 /// How many derivations are drawn in search of one that breaks a condition. That is cheaper than editing toward it.
 const DRAFTS: usize = 64;
 
@@ -49,7 +52,7 @@ impl Editor {
         if shortest > max_len {
             return Err(Error::NoSentence(format!("no sentence fits in {max_len} bytes: the shortest has {shortest}")));
         }
-        let (goal, mut unmet) = (Goal { violated: self.violated, waived: Vec::new() }, None);
+        let (goal, mut unmet) = (Goal { violated: self.violated, waived: Vec::new(), is_strict: true }, None);
         for attempt in 0..ATTEMPTS {
             if self.promising_draft(view, choices, room, &goal, max_len, out) {
                 self.mend_names(view, choices, out, false, max_len);
@@ -59,6 +62,9 @@ impl Editor {
                     // More text has more places to break it.
                     room.soft += (room.hard - room.soft.min(room.hard)) / 4;
                     continue;
+                }
+                if room.soft > MENDABLE_LEN {
+                    room.soft /= 2;
                 }
             }
             // Less text has fewer places to go wrong, and leaves room for separators.

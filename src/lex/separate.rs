@@ -171,10 +171,11 @@ impl Separator {
         }
     }
 
-    /// The end of the input is no lexeme. It only has to come last.
+    /// The end of the input is no lexeme. It only has to come last. The lexer stops there, and finds no empty token.
     fn drop_ends(&mut self, lexicon: &Lexicon) -> Option<()> {
         while self.expected.pop_if(|token| token.symbol == lexicon.end).is_some() {}
-        self.expected.iter().all(|token| token.symbol != lexicon.end).then_some(())
+        let is_lexed = |token: &Expected| token.symbol != lexicon.end && token.start < self.window.len();
+        self.expected.iter().all(is_lexed).then_some(())
     }
 
     /// Tries each separator after `token`. The token moves back over text that is done with, so nothing else moves.

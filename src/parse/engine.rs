@@ -2,7 +2,7 @@
 
 use super::build::{self, Piece};
 use super::chart::Chart;
-use super::guide::{Guide, Hole};
+use super::guide::{Guide, Hole, Pins};
 use super::input::{Input, Source};
 use super::predict::Predictions;
 use super::search::{Search, Task};
@@ -29,6 +29,11 @@ pub struct Engine {
 }
 
 impl Engine {
+    /// Holds the next parse to these nodes.
+    pub fn pin(&mut self, pins: Pins) {
+        self.guide.pins = pins;
+    }
+
     /// Fills `forest`, and returns the outcome and the furthest offset reached.
     pub fn parse(
         &mut self,
@@ -81,6 +86,7 @@ impl Engine {
             }
         }
         self.hints = hints;
+        self.guide.pins.clear();
         if self.chart.items.len() + self.tasks.capacity() > MOST_KEPT_STEPS {
             *self = Self {
                 predictions: std::mem::take(&mut self.predictions),
@@ -148,7 +154,8 @@ impl Engine {
         chart.reset(view);
         tasks.clear();
         guide.deferred.clear();
-        guide.is_active = view.contextual.is_some() || !source.holes.is_empty() || view.rules.steers;
+        guide.is_active =
+            view.contextual.is_some() || !source.holes.is_empty() || view.rules.steers || !guide.pins.is_empty();
         (guide.atoms, guide.is_frugal, guide.steps) = (None, false, steps);
         let (text, peeks, dfa) = (&source.text[source.prefix..], input.peeks.as_mut_slice(), &mut scanner.dfa);
         (Search { view, text, peeks, guide, dfa, chart, predictions, tasks, steps: 0, furthest: 0 }, is_lexed)

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::chart::{ITEM, LOOSE, NONE, Thread};
 use super::search::{Search, Task};
 use crate::grammar::view::SymbolId;
@@ -36,12 +38,16 @@ pub struct Atom {
     pub derived: Range<usize>,
 }
 
+/// For some symbols of a scannerless grammar, the end of each node by its start. They have no other nodes.
+pub type Pins = FxHashMap<SymbolId, FxHashMap<u32, u32>>;
+
 #[derive(Default)]
 pub struct Guide {
     /// False if the grammar alone decides, which is faster.
     pub is_active: bool,
     /// By position.
     pub holes: Vec<(u32, Fits)>,
+    pub pins: Pins,
     /// In a tree-sitter grammar, for each position, where the extras from there on end.
     pub skips: Vec<u32>,
     /// `None` without tree-sitter's tree.
@@ -196,6 +202,9 @@ impl Search<'_> {
         }
         if let Some(steered) = view[callee].roles.steered_by.and_then(|field| self.steer(field, callee, waiter, then)) {
             return steered;
+        }
+        if let Some(ends) = self.guide.pins.get(&callee) {
+            return self.sized(callee, waiter, next..*ends.get(&next)?);
         }
         let text = self.text;
         if let (Some((hole, _)), Some(_)) = (hole, view[callee].automaton) {

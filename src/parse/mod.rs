@@ -15,7 +15,7 @@ mod sight;
 mod steer;
 
 pub(crate) use self::engine::Engine;
-pub(crate) use self::guide::{Fits, Hole};
+pub(crate) use self::guide::{Fits, Hole, Pins};
 pub(crate) use self::sight::sight;
 use crate::grammar::Grammar;
 use crate::lex::Scanner;

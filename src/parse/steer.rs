@@ -36,7 +36,7 @@ impl Search<'_> {
         Some(outcome)
     }
 
-    fn sized(&mut self, symbol: SymbolId, waiter: u32, span: Range<u32>) -> Option<Thread> {
+    pub(super) fn sized(&mut self, symbol: SymbolId, waiter: u32, span: Range<u32>) -> Option<Thread> {
         let text = self.text.get(..span.end as usize)?;
         let derived = match self.view[symbol].automaton {
             Some(automaton) => {

@@ -26,6 +26,15 @@ impl Compiler<'_> {
                 _ => {}
             }
         }
+        let is_carrier = |symbol| self.view.rules.regions.iter().any(|region| region.carriers.targets.contains(symbol));
+        let is_region = |symbol: &SymbolId| self.view[*symbol].roles.region.is_some();
+        if let Some((field, origin)) = fields
+            .iter()
+            .find(|(field, _)| field.target.targets.iter().any(|target| is_carrier(target) || is_region(target)))
+        {
+            let message = format!("{} is both a computed field and an encoded region", quoted(&field.name));
+            return Err(Diagnostic::new(message, origin.clone()).with_hint("keep one of the two statements"));
+        }
         fields.sort_by_key(|(field, _)| field.host);
         for group in fields.chunk_by(|a, b| a.0.host == b.0.host) {
             let (mut pending, first): (Vec<_>, _) = (group.iter().collect(), self.view.rules.fields.len() as u32);

@@ -179,7 +179,9 @@ impl Compiler<'_> {
     /// As [`Self::parse`], and if that fails with no lexer, with the stencil trimmed.
     pub(super) fn parse_loosely(&mut self, stencil: &mut Stencil, symbol: SymbolId) -> Result<Forest, usize> {
         // The parser skips line breaks, so it could take a run of statements for more of the line before.
-        let blocks = self.view.symbols.iter().filter(|symbol| symbol.is_block).filter_map(|symbol| symbol.list());
+        let own =
+            if self.view.contextual.is_some() { &self.view.symbols[..self.view.rules.first_generator] } else { &[] };
+        let blocks = own.iter().filter(|symbol| symbol.is_block).filter_map(|symbol| symbol.list());
         for lines in blocks.filter_map(|list| stencil.with_lines_of(list.item)).collect::<Vec<_>>() {
             if let Some(tree) = self.parse(&lines, symbol).ok().filter(|tree| lines.filler(tree, 0).is_none()) {
                 return Ok(tree);

@@ -36,6 +36,10 @@ impl<'a> Evaluation<'a> {
         Self { view, tree, bindings, variables: Vec::new(), steps, reads: Vec::new() }
     }
 
+    pub fn steps_left(&self) -> u64 {
+        self.steps
+    }
+
     /// `None` if the steps ran out.
     pub fn holds(&mut self, expression: &'a Expression) -> Option<bool> {
         Some(match self.value(expression)? {

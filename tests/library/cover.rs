@@ -1,6 +1,6 @@
 //! `gmut cover` and `gmut gen --fill`.
 
-use gmut::{Coverage, Generator, Grammar};
+use gmut::{Bundle, Coverage, Generator, Grammar, LoadOptions, Outcome};
 use serde_json::{Value, json};
 
 use crate::cli::Shell;
@@ -111,4 +111,16 @@ fn gen_fills_the_gaps_and_then_writes_nothing() {
     let report = report(&shell, "-g json corpus");
     assert!(report["totals"].as_object().unwrap().values().all(|share| share["covered"] == share["total"]));
     assert_eq!(shell.gmut("gen -g json --fill corpus").out, "");
+}
+
+#[test]
+fn lengths_decide_which_parts_a_file_is_credited_with() {
+    let source = "file = 1*chunk\nchunk = length body\nbody = text / raw\nlength = OCTET\ntext = %s\"t\" *OCTET\nraw = %s\"r\" *OCTET";
+    let bundle = Bundle::new("g.abnf", source).with_file("g.rules", "chunk.length := u8(size(chunk.body));");
+    let grammar = LoadOptions::default().load_bundle(bundle).unwrap();
+    for (input, missing) in [(b"\x01t\x01r", &[] as &[&str]), (b"\x03t\x01r", &["body: raw"])] {
+        let mut coverage = Coverage::new(&grammar).unwrap();
+        assert_eq!(coverage.add(input), Outcome::Whole);
+        assert_eq!(coverage.missing(), missing);
+    }
 }

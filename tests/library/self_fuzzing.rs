@@ -8,10 +8,11 @@ mod sources;
 use std::panic::catch_unwind;
 
 use gmut::{
-    BuiltIn, Bundle, Choices, Generator, Grammar, LoadOptions, Mutator, MutatorOptions, RewriteOptions, Rewriter,
+    BuiltIn, Bundle, Choices, Generator, Grammar, LoadOptions, Mutator, MutatorOptions, Parser, RewriteOptions,
+    Rewriter,
 };
 
-use crate::support::{grammar, mutator, try_grammar};
+use crate::support::{grammar, is_whole, mutator, rng, try_grammar};
 
 const SAMPLE: usize = 300;
 
@@ -91,4 +92,26 @@ fn many_obligatory_items_that_can_be_empty_use_up_the_generators_fuel() {
     let mut generator = Generator::new(&grammar("g.abnf", "a = *b\nb = 987*a"));
     assert_eq!(generator.generate(&mut draws, 1000).unwrap(), b"");
     assert!(draws.0 < 200_000, "{}", draws.0);
+}
+
+#[test]
+fn nested_counted_repeats_parse_however_many_ways_they_can_be_empty() {
+    let grammar = grammar("g.abnf", r#"s = "x" 3(3(3(3(3(3(3(3LWSP)))))))"#);
+    assert!(is_whole(&mut Parser::new(&grammar), b"x"));
+}
+
+#[test]
+fn no_input_ends_with_an_empty_token() {
+    let grammar = grammar("G.g4", "grammar G; s: B EOF; A: 'a'? -> mode(DEFAULT_MODE), type(B); B: 'b';");
+    let (mut generator, rng) = (Generator::new(&grammar), &mut rng(0));
+    assert!((0..100).all(|_| !generator.generate(rng, 10).unwrap().is_empty()));
+}
+
+#[test]
+fn a_part_cannot_be_both_a_field_and_a_region() {
+    for region in ["chunk.data", "join(file.stmt.chunk.data)"] {
+        let rules = format!("0chunk.data := chunk.sum; {region} := base64(set);");
+        let error = sources::load("rules", rules.as_bytes()).unwrap_err().to_string();
+        assert!(error.contains("both a computed field and an encoded region"), "{error}");
+    }
 }

@@ -110,15 +110,16 @@ impl Dfa {
 
     /// The byte ranges with which any pattern can go on from `row`, each after its pattern.
     pub fn all_openings(&self, nfa: &Nfa, row: Row) -> impl Iterator<Item = (usize, (u8, u8))> {
-        self.threads[row.0 as usize / ROW].iter().flat_map(|thread| {
-            let ranges = if let State::Bytes(ranges) = nfa.state(thread.state) { ranges.as_slice() } else { &[] };
-            ranges.iter().map(|&(low, high, _)| (thread.pattern as usize, (low, high)))
-        })
+        openings_of(nfa, &self.threads[row.0 as usize / ROW])
     }
 
     /// The byte ranges with which `pattern` can go on from `row`.
     pub fn openings(&self, nfa: &Nfa, row: Row, pattern: usize) -> Vec<(u8, u8)> {
-        self.all_openings(nfa, row).filter(|opening| opening.0 == pattern).map(|opening| opening.1).collect()
+        // Priority goes by pattern first.
+        let threads = &self.threads[row.0 as usize / ROW];
+        let [start, end] =
+            [pattern, pattern + 1].map(|bound| threads.partition_point(|thread| (thread.pattern as usize) < bound));
+        openings_of(nfa, &threads[start..end]).map(|opening| opening.1).collect()
     }
 
     /// Takes the states so far off the account, so that their rows stay good. Returns the bytes that they take.
@@ -235,4 +236,11 @@ impl Dfa {
         self.threads.push(threads);
         row
     }
+}
+
+fn openings_of(nfa: &Nfa, threads: &[Thread]) -> impl Iterator<Item = (usize, (u8, u8))> {
+    threads.iter().flat_map(|thread| {
+        let ranges = if let State::Bytes(ranges) = nfa.state(thread.state) { ranges.as_slice() } else { &[] };
+        ranges.iter().map(|&(low, high, _)| (thread.pattern as usize, (low, high)))
+    })
 }

@@ -11,6 +11,9 @@ use crate::grammar::model::Kind;
 /// A counted repetition is unrolled in the automaton.
 const LONGEST_COUNT: u32 = 256;
 
+/// Nested ones multiply, and the automaton may have to follow each part at once.
+const MOST_PARTS: u32 = 1 << 12;
+
 const NUMERALS: &[u8] = b"0123456789abcdefABCDEFoOpPxX_.+-";
 
 /// What a regular symbol without words in it is made of.
@@ -23,15 +26,17 @@ struct Texture {
     /// Whether it holds only what numbers are written with.
     numeric: bool,
     blank: bool,
+    /// How many characters and classes it has, with counted repetitions unrolled.
+    parts: u32,
 }
 
 impl Texture {
-    const EMPTY: Self = Self { runs: 0, singles: 0, numeric: true, blank: true };
+    const EMPTY: Self = Self { runs: 0, singles: 0, numeric: true, blank: true, parts: 0 };
 
     fn of_members(mut members: impl Iterator<Item = u32> + Clone, singles: u32) -> Self {
         let among = |set: &[u8], member| u8::try_from(member).is_ok_and(|byte| set.contains(&byte));
         let numeric = members.clone().all(|member| among(NUMERALS, member));
-        Self { runs: 0, singles, numeric, blank: members.all(|member| among(b" \t\r\n\x0B\x0C", member)) }
+        Self { runs: 0, singles, numeric, parts: 1, blank: members.all(|member| among(b" \t\r\n\x0B\x0C", member)) }
     }
 
     fn then(self, next: Self) -> Self {
@@ -44,6 +49,7 @@ impl Texture {
             singles: self.singles.saturating_add(other.singles),
             numeric: self.numeric && other.numeric,
             blank: self.blank && other.blank,
+            parts: self.parts.saturating_add(other.parts),
         }
     }
 }
@@ -116,11 +122,18 @@ fn texture(view: &View, textures: &[Option<Texture>], symbol: SymbolId) -> Optio
         Shape::List(List { item, separator: None, min, max, .. }) => {
             let item = of_term(Term::Symbol(*item))?;
             let is_short = *min <= LONGEST_COUNT && (*max <= LONGEST_COUNT || *max == u32::MAX);
+            let times = if *max == u32::MAX { *min } else { *max }.max(1);
+            let parts = item.parts.saturating_mul(times);
             // Escapes may hold runs of their own, as long as plain characters are the rule.
             let is_character = item.blank || item.singles >= if item.runs == 0 { 1 } else { 4 };
             match max {
                 1 => Some(item),
-                _ => (is_short && is_character).then_some(Texture { runs: 1, singles: 0, ..item }),
+                _ => (is_short && is_character && (times == 1 || parts <= MOST_PARTS)).then_some(Texture {
+                    runs: 1,
+                    singles: 0,
+                    parts,
+                    ..item
+                }),
             }
         }
         _ => None,

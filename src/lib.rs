@@ -21,6 +21,8 @@
 // Each module imports only from those above it.
 mod error;
 
+mod new_file;
+
 mod grammar;
 
 pub mod embed;
@@ -60,7 +62,11 @@ pub use cover::Coverage;
 pub use error::Error;
 pub use generate::{Choices, Random};
 pub use grammar::{BuiltIn, Bundle, Grammar, LinkedParser, LoadOptions, SourceFile};
-pub use mutate::{ByteMutator, Dictionary, MAX_STRUCTURED_LEN, Mutator, MutatorOptions, OperatorWeights, Usage};
+pub use mutate::{
+    ByteMutator, DEFAULT_MEMORY, Dictionary, MAX_STRUCTURED_LEN, Mutator, MutatorOptions, OperatorWeights, Usage,
+};
+#[doc(hidden)]
+pub use new_file::write_new_file;
 pub use num_bigint::BigUint;
 pub use parse::{Budget, MAX_INPUT_LEN, Parser};
 pub use reduce::Reducer;

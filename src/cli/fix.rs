@@ -1,12 +1,12 @@
 //! `gmut fix`
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use gmut::{Fixer, MAX_INPUT_LEN, Outcome, Parser};
+use gmut::{Fixer, MAX_INPUT_LEN, Outcome, Parser, write_new_file};
 
 use crate::args::GrammarArgs;
 use crate::files;
@@ -39,17 +39,11 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
             io::stdout().write_all(fixed).and_then(|()| io::stdout().flush())?;
             continue;
         };
-        let name = path.file_name().filter(|_| path != "-").unwrap_or("stdin".as_ref()).to_owned();
+        let name = path.file_name().filter(|_| path != "-").unwrap_or("stdin".as_ref());
         fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-        for number in 0.. {
-            let mut target = folder.join(&name).into_os_string();
-            target.push(if number == 0 { String::new() } else { format!(".{number}") });
-            match File::create_new(&target).and_then(|mut file| file.write_all(fixed)) {
-                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => continue,
-                result => result.with_context(|| format!("cannot write {}", target.display()))?,
-            }
-            break;
-        }
+        let path = folder.join(name);
+        let numbered = (1..).map(|number: u64| path.with_added_extension(number.to_string()));
+        write_new_file([path.clone()].into_iter().chain(numbered), fixed)?;
     }
     Ok(status)
 }

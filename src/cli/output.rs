@@ -1,10 +1,11 @@
 //! Writes the inputs that a command makes.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use gmut::write_new_file;
 
 #[derive(clap::Args)]
 pub struct OutputArgs {
@@ -51,15 +52,13 @@ impl Output {
             Self::Stream(stream) => {
                 Ok(stream.write_all(bytes).and_then(|()| stream.write_all(b"\n")).map(|()| None)?)
             }
-            Self::Folder { folder, stem, extension, number } => loop {
-                *number += 1;
-                let path = folder.join(format!("{stem}_{number:04}{extension}"));
-                match File::create_new(&path).and_then(|mut file| file.write_all(bytes)) {
-                    Ok(()) => return Ok(Some(path)),
-                    Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-                    Err(error) => return Err(error).with_context(|| format!("cannot write {}", path.display())),
-                }
-            },
+            Self::Folder { folder, stem, extension, number } => {
+                let paths = std::iter::repeat_with(|| {
+                    *number += 1;
+                    folder.join(format!("{stem}_{number:04}{extension}"))
+                });
+                Ok(Some(write_new_file(paths, bytes)?))
+            }
         }
     }
 

@@ -6,9 +6,6 @@ use crate::edit::conditions::Goal;
 use crate::generate::Choices;
 use crate::tree::forest::Forest;
 
-/// About how many bytes the trees may take.
-const MEMORY: usize = 96 << 20;
-
 /// What an entry takes beyond its tree.
 const OVERHEAD: usize = 128;
 
@@ -34,14 +31,18 @@ pub struct Facts {
 }
 
 /// Entries are found by hash alone. A collision would only have another entry mutated in an input's place.
-#[derive(Default)]
 pub struct Cache {
     entries: Vec<Entry>,
     places: FxHashMap<u64, usize>,
     memory: usize,
+    most_memory: usize,
 }
 
 impl Cache {
+    pub fn new(most_memory: usize) -> Self {
+        Self { entries: Vec::new(), places: FxHashMap::default(), memory: 0, most_memory }
+    }
+
     /// Where an entry is, until the next insertion.
     #[inline]
     pub fn find(&self, hash: u64) -> Option<usize> {
@@ -73,7 +74,7 @@ impl Cache {
     /// Evicts at random, because engines go round their corpus in order, which defeats evicting the oldest.
     pub fn insert(&mut self, hash: u64, tree: Forest, facts: Facts, choices: &mut impl Choices) -> usize {
         self.memory += tree.memory() + OVERHEAD;
-        while self.memory > MEMORY && !self.entries.is_empty() {
+        while self.memory > self.most_memory && !self.entries.is_empty() {
             let place = choices.below(self.entries.len());
             let evicted = self.entries.swap_remove(place);
             self.memory -= evicted.tree.memory() + OVERHEAD;

@@ -45,7 +45,7 @@ use self::cache::{Cache, Facts};
 pub use self::dictionary::Dictionary;
 pub use self::ledger::Usage;
 use self::ledger::{Ledger, OperatorId, Special};
-pub use self::options::{MutatorOptions, OperatorWeights};
+pub use self::options::{DEFAULT_MEMORY, MutatorOptions, OperatorWeights};
 use self::pace::Pace;
 use self::picker::Picker;
 use self::pool::Pool;
@@ -126,7 +126,7 @@ pub struct Mutator {
 impl Mutator {
     /// A mutator that has seen no input yet.
     pub fn new(grammar: &Grammar, options: MutatorOptions) -> Self {
-        let mut editor = Editor::default();
+        let (mut editor, (for_trees, for_fragments)) = (Editor::default(), options.memory_shares());
         editor.writer.words.clone_from(&options.dictionary.words);
         Self {
             grammar: grammar.clone(),
@@ -135,8 +135,8 @@ impl Mutator {
             options,
             editor,
             scratch: Scratch { steps: vec![0; grammar.view().symbols.len()], ..Scratch::default() },
-            cache: Cache::default(),
-            pool: Pool::default(),
+            cache: Cache::new(for_trees),
+            pool: Pool::new(for_fragments),
             tree: Forest::default(),
             facts: Facts::default(),
             before: Forest::default(),
@@ -344,7 +344,8 @@ impl Mutator {
         if !scanner.stacks.is_exact() {
             // Nodes cannot name more stacks of lexer modes, and all trees rest on the numbering.
             scanner.stacks = Default::default();
-            (self.cache, self.pool, self.output) = (Cache::default(), Pool::default(), Output::Bytes);
+            let (for_trees, for_fragments) = self.options.memory_shares();
+            (self.cache, self.pool, self.output) = (Cache::new(for_trees), Pool::new(for_fragments), Output::Bytes);
             self.tree.nodes.clear();
             return None;
         }

@@ -8,6 +8,9 @@ use crate::grammar::Grammar;
 use crate::grammar::read::names::{did_you_mean, quoted};
 use crate::parse::Budget;
 
+/// The usual cap on what a mutator keeps, in bytes.
+pub const DEFAULT_MEMORY: usize = 256_000_000;
+
 /// The settings of a [`Mutator`](super::Mutator).
 #[derive(Clone, Debug, Default)]
 pub struct MutatorOptions {
@@ -23,8 +26,18 @@ pub struct MutatorOptions {
     pub byte_mutator: Option<ByteMutator>,
     /// How hard to try at parsing an input; [`Budget::QUICK`] if `None`.
     pub budget: Option<Budget>,
+    /// About how many bytes the mutator may keep, however large the corpus; [`DEFAULT_MEMORY`] if `None`.
+    pub memory: Option<usize>,
     /// How much more or less often than usual each operator is used.
     pub weights: OperatorWeights,
+}
+
+impl MutatorOptions {
+    /// The bytes for trees and for fragments. The rest is for the allocator, the grammar and the input at hand.
+    pub(super) fn memory_shares(&self) -> (usize, usize) {
+        let memory = self.memory.unwrap_or(DEFAULT_MEMORY);
+        (memory / 2, memory / 16)
+    }
 }
 
 /// Factors on the usual weights of operators and rewrites.

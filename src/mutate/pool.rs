@@ -14,21 +14,22 @@ const LARGEST_SIZE: u32 = 256;
 
 const SHELF_LEN: usize = 512;
 
-/// About how many bytes all fragments may take.
-const MEMORY: usize = 16 << 20;
-
 /// A full shelf takes one newcomer in this many.
 const TURNOVER: usize = 16;
 
-#[derive(Default)]
 pub struct Pool {
     /// For each symbol, its fragments and their hashes.
     shelves: Vec<Vec<(Forest, u64)>>,
     held: FxHashSet<u64>,
     memory: usize,
+    most_memory: usize,
 }
 
 impl Pool {
+    pub fn new(most_memory: usize) -> Self {
+        Self { shelves: Vec::new(), held: FxHashSet::default(), memory: 0, most_memory }
+    }
+
     /// Takes in the parsed nodes of a corpus entry. Opaque text and markers stay out.
     pub fn feed(&mut self, view: &View, tree: &Forest, is_marked: bool, choices: &mut impl Choices) {
         self.shelves.resize_with(view.symbols.len(), Vec::new);
@@ -43,7 +44,7 @@ impl Pool {
                 continue;
             }
             let shelf = &mut self.shelves[node.symbol.index()];
-            let is_full = shelf.len() >= SHELF_LEN || self.memory > MEMORY && !shelf.is_empty();
+            let is_full = shelf.len() >= SHELF_LEN || self.memory > self.most_memory && !shelf.is_empty();
             if is_full && !choices.one_in(TURNOVER) {
                 continue;
             }

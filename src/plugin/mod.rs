@@ -220,6 +220,7 @@ fn new_mutator(settings: &Settings, seed: u64, byte_mutator: Option<ByteMutator>
             byte_mutator,
             strings: settings.strings.clone().unwrap_or_default(),
             budget: None,
+            memory: settings.memory,
             weights: weights.clone(),
         },
     )

@@ -9,6 +9,9 @@ use crate::{Bundle, Dictionary, Error, Grammar, LoadOptions, OperatorWeights};
 
 const DEFAULT_INVALID_PERCENT: u8 = 10;
 
+/// Below these, the library and a grammar alone would pass the cap.
+const MEGABYTES: RangeInclusive<usize> = 64..=1_000_000;
+
 /// A grammar that the fuzz target carries inside itself. The variables override it.
 pub struct Embedded {
     /// Its source files.
@@ -23,6 +26,7 @@ pub struct Settings {
     pub(super) dictionary: Dictionary,
     pub(super) max_len: usize,
     pub(super) invalid_percent: u8,
+    pub(super) memory: Option<usize>,
     pub(super) weights: OperatorWeights,
     /// Whether nothing but the grammar and the corpus may be used.
     pub(super) is_bare: bool,
@@ -57,6 +61,7 @@ impl Settings {
             dictionary,
             max_len,
             invalid_percent,
+            memory: variables.number("GMUT_MEMORY", MEGABYTES)?.map(|megabytes| megabytes * 1_000_000),
             weights,
             is_bare,
             strings: strings.transpose().map_err(blame("GMUT_TARGET"))?,

@@ -7,7 +7,7 @@ use std::{fs, io, process};
 
 use serde_json::json;
 
-use crate::{Error, Mutator, Usage};
+use crate::{Error, Mutator, Usage, write_new_file};
 
 const PERIOD: Duration = Duration::from_secs(2);
 
@@ -60,12 +60,8 @@ impl Recorder {
     /// Claims a file. Process ids come round again, and several machines may share the folder.
     pub fn new(folder: &Path) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
-        let mut paths = (0..).map(|number| folder.join(format!("gmut-{}-{number}.json", process::id())));
-        let claim = |path: PathBuf| match fs::File::create_new(&path) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => None,
-            created => Some(created.map(|_| path)),
-        };
-        let path = paths.find_map(claim).unwrap_or_else(|| Err(io::ErrorKind::AlreadyExists.into()))?;
+        let paths = (0..).map(|number| folder.join(format!("gmut-{}-{number}.json", process::id())));
+        let path = write_new_file(paths, b"")?;
         Ok(Self { path, outputs: 0, written: Instant::now() })
     }
 

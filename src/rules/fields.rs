@@ -1,5 +1,7 @@
 //! Compiles computed fields and encoded regions, and puts fields in the order of their dependencies.
 
+use rustc_hash::FxHashMap;
+
 use super::{Compiled, Compiler, reached};
 use crate::grammar::diagnostic::{Diagnostic, Origin};
 use crate::grammar::model::{Kind, RuleId};
@@ -12,7 +14,7 @@ use crate::grammar::view::rules::{Field, Region, Route};
 
 impl Compiler<'_> {
     pub(super) fn fields(&mut self) -> Compiled {
-        let mut fields: Vec<(Field, Origin)> = Vec::new();
+        let (mut fields, mut carriers) = (Vec::<(Field, Origin)>::new(), FxHashMap::default());
         for statement in &self.sources.statements {
             match statement {
                 Statement::Field(written) => {
@@ -21,17 +23,24 @@ impl Compiler<'_> {
                     fields.extend(made.into_iter().map(|field| (field, written.target.origin())));
                 }
                 Statement::Region { carrier, is_joined, encoding, content } => {
-                    self.region(carrier, *is_joined, *encoding, content)?
+                    self.region(carrier, *is_joined, *encoding, content)?;
+                    for symbol in self.symbols(carrier) {
+                        // A second statement on the same path replaces the first.
+                        let claim = (spelling(&carrier.0), *is_joined);
+                        if let Some((other, _)) = carriers.insert(symbol, claim.clone()).filter(|other| *other != claim)
+                        {
+                            let message = format!("this part already holds the encoded region {}", quoted(&other));
+                            return Err(
+                                Diagnostic::new(message, carrier.origin()).with_hint("keep one of the two statements")
+                            );
+                        }
+                    }
                 }
                 _ => {}
             }
         }
-        let is_carrier = |symbol| self.view.rules.regions.iter().any(|region| region.carriers.targets.contains(symbol));
-        let is_region = |symbol: &SymbolId| self.view[*symbol].roles.region.is_some();
-        if let Some((field, origin)) = fields
-            .iter()
-            .find(|(field, _)| field.target.targets.iter().any(|target| is_carrier(target) || is_region(target)))
-        {
+        let is_carrier = |field: &Field| field.target.targets.iter().any(|target| carriers.contains_key(target));
+        if let Some((field, origin)) = fields.iter().find(|(field, _)| is_carrier(field)) {
             let message = format!("{} is both a computed field and an encoded region", quoted(&field.name));
             return Err(Diagnostic::new(message, origin.clone()).with_hint("keep one of the two statements"));
         }

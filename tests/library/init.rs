@@ -56,6 +56,21 @@ fn it_wires_a_cargo_fuzz_target_once() {
 }
 
 #[test]
+fn rules_files_reach_the_macro_and_the_printed_lines() {
+    let shell = project();
+    fs::write(shell.path("grammars/my.rules"), "weight string = 2;").unwrap();
+    assert_eq!(shell.gmut("init -g json --rules none --rules grammars/my.rules --target bytes").status, 0);
+    let line = r#"mutator!("json", rules = "none", rules = "../grammars/my.rules");"#;
+    assert!(shell.read("fuzz/bytes.rs").contains(line), "{}", shell.read("fuzz/bytes.rs"));
+
+    ["lib/libgmut.so", "lib/libgmut.a"].iter().for_each(|name| _ = shell.run("install", ["-D", "/dev/null", name]));
+    let args = "init -g json --rules none --rules grammars/my.rules --engine afl".split(' ');
+    let lines = shell.run(install(&shell, "."), args).out;
+    let export = lines.lines().find(|line| line.starts_with("export")).unwrap();
+    assert_eq!(shell.run("sh", ["-c", &format!("{export}; printenv GMUT_RULES")]).out, "none:grammars/my.rules\n");
+}
+
+#[test]
 fn it_changes_nothing_unless_it_can_finish() {
     let shell = project();
     for (args, status, said) in [

@@ -1,6 +1,9 @@
 //! Large and hostile inputs. Time is measured in the parser's own steps, by giving it a linear budget.
 
-use gmut::{Budget, Grammar, MAX_STRUCTURED_LEN, Outcome, Parser, Reducer};
+use std::collections::HashSet;
+use std::time::Duration;
+
+use gmut::{Budget, Grammar, MAX_STRUCTURED_LEN, Mutator, MutatorOptions, Outcome, Parser, Reducer};
 
 use crate::support::{grammar, is_json, mutator, try_grammar};
 
@@ -92,4 +95,24 @@ fn an_oversized_input_gets_a_byte_mutation() {
     let (mut mutator, input) = (mutator(&Grammar::load("json").unwrap()), vec![b'1'; MAX_STRUCTURED_LEN + 1]);
     assert_ne!(mutator.mutate(&input, 2 * MAX_STRUCTURED_LEN), input);
     assert!(mutator.last_operators().eq(["bytes"]));
+}
+
+#[test]
+fn a_mutator_with_little_memory_forgets_trees_and_goes_on() {
+    let json = Grammar::load("json").unwrap();
+    let entry = |number| format!("[{number},{number},{number},{number}]");
+    let count_parents = |memory| {
+        let mut mutator = Mutator::new(&json, MutatorOptions { memory, ..Default::default() });
+        (1000..3000).for_each(|number| mutator.learn(entry(number).as_bytes()));
+        // A long turn on one entry moves on to the others that are kept.
+        let parents = (0..5000).filter_map(|_| {
+            mutator.report_time(Duration::from_millis(1));
+            let mutant = mutator.mutate(b"[]", 100);
+            assert!(is_json(mutant));
+            serde_json::from_slice::<Vec<u32>>(mutant).ok().filter(|items| items.len() > 2).map(|items| items[1])
+        });
+        parents.collect::<HashSet<_>>().len()
+    };
+    let (few, many) = (count_parents(Some(50_000)), count_parents(None));
+    assert!(3 * few < many, "{few} against {many}");
 }

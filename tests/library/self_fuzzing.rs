@@ -108,7 +108,10 @@ fn no_input_ends_with_an_empty_token() {
 }
 
 #[test]
-fn a_part_cannot_be_both_a_field_and_a_region() {
+fn a_part_holds_only_one_field_or_region() {
+    let error = sources::load("rules", b"0chunk.data := base64(name); join(file.stmt.chunk.data) := zlib(set);");
+    assert!(error.unwrap_err().to_string().contains("already holds the encoded region `chunk.data`"));
+    sources::load("rules", b"0chunk.data := base64(name); chunk.data := zlib(set);").unwrap();
     for region in ["chunk.data", "join(file.stmt.chunk.data)"] {
         let rules = format!("0chunk.data := chunk.sum; {region} := base64(set);");
         let error = sources::load("rules", rules.as_bytes()).unwrap_err().to_string();

@@ -90,6 +90,14 @@ pub const TARGETS: &[Target] = &[
     },
     Target { name: "toml", code: Code::Rust, seeds: Seeds::Newline, stock: Grammar::BuiltIn("toml"), nautilus: None },
     Target { name: "png", code: Code::Rust, seeds: Seeds::Images, stock: Grammar::BuiltIn("png"), nautilus: None },
+    // Held out: nothing in gmut is tuned on this one.
+    Target {
+        name: "wat",
+        code: Code::Rust,
+        seeds: Seeds::Newline,
+        stock: Grammar::Published("antlr/wat/WatParser.g4"),
+        nautilus: None,
+    },
 ];
 
 /// Makes the target spend the fuel of `harnesses/sandbox.h`.
@@ -124,7 +132,7 @@ pub enum Grammar {
     BuiltIn(&'static str),
     /// The folder of a crate.
     Package(&'static str),
-    /// Nautilus's own, under `GMUT_TEST_DATA`.
+    /// Someone else's, under `GMUT_TEST_DATA`.
     Published(&'static str),
     /// Written for this benchmark.
     Ours(&'static str),

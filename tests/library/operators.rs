@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use gmut::{Dictionary, Grammar, Mutator, MutatorOptions, Reducer};
+use gmut::{Dictionary, Grammar, Mutator, MutatorOptions, OperatorWeights, Reducer};
 
 use crate::support::{grammar, median, mutator};
 
@@ -136,7 +136,9 @@ fn reduction_shrinks_lists_nesting_tokens_and_opaque_text() {
 fn a_long_turn_on_one_entry_is_shared_with_others_and_first_with_those_that_reached_new_code() {
     let entry = |name: &str| format!("{name}({name},{name},{name},{name})");
     let count_parents = |is_timed: bool| {
-        let mut mutator = mutator(&calls());
+        // These two would bring in the names of other entries.
+        let weights = OperatorWeights::parse("splice=0,insert=0", &calls()).unwrap();
+        let mut mutator = Mutator::new(&calls(), MutatorOptions { weights, ..Default::default() });
         mutator.learn(entry("novel").as_bytes());
         mutator.learn_minor(entry("minor").as_bytes());
         let mut counts = [[0; 3]; 2];
@@ -151,8 +153,8 @@ fn a_long_turn_on_one_entry_is_shared_with_others_and_first_with_those_that_reac
         counts
     };
     let [[_, novel, minor], later] = count_parents(true);
-    assert!(novel + minor <= 3, "the engine's choice comes first");
+    assert!(novel + minor == 0, "the engine's choice comes first");
     assert!(later[1] > 700 && later[2] > 50 && later[1] > 3 * later[2], "{later:?}");
     let [_, [asked, novel, minor]] = count_parents(false);
-    assert!(asked > 20 * (novel + minor));
+    assert!(asked > 1000 && novel + minor == 0);
 }

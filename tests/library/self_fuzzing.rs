@@ -118,3 +118,10 @@ fn a_part_holds_only_one_field_or_region() {
         assert!(error.contains("both a computed field and an encoded region"), "{error}");
     }
 }
+
+#[test]
+fn millions_of_obligatory_empty_parts_are_refused() {
+    let error = try_grammar("g.abnf", r#"s = 36000000["x"] "y""#).unwrap_err().to_string();
+    assert!(error.contains("derives no sentence"), "{error}");
+    grammar("g.abnf", r#"s = 1000["x"] 10000000"y""#);
+}

@@ -7,6 +7,10 @@ use crate::grammar::model::Layout;
 /// A symbol whose shortest sentence takes more bytes or steps than this counts as having none.
 const LARGEST: u32 = 1 << 26;
 
+/// So does one that takes more steps than these, which only a vast count of empty parts can make it.
+const FREE_STEPS: u32 = 1 << 18;
+const STEPS_PER_BYTE: u32 = 64;
+
 /// A repetition bounded by this many is one of a few fixed shapes.
 const FEW: u32 = 4;
 
@@ -35,7 +39,12 @@ impl Cost {
         let len = self.len.saturating_add(other.len.saturating_mul(times));
         let steps = self.steps.saturating_add(other.steps.saturating_mul(times));
         let ends_input = self.ends_input || other.ends_input;
-        if len.max(steps) > LARGEST { Self::ENDLESS } else { Self { is_endless: false, ends_input, len, steps } }
+        let most_steps = FREE_STEPS.saturating_add(len.saturating_mul(STEPS_PER_BYTE)).min(LARGEST);
+        if len > LARGEST || steps > most_steps {
+            Self::ENDLESS
+        } else {
+            Self { is_endless: false, ends_input, len, steps }
+        }
     }
 }
 

@@ -120,6 +120,9 @@ pub struct Rough {
 
 impl Rough {
     const WORD: f64 = (1_u128 << 64) as f64;
+
+    /// One number of this size is over every limit. Nested repeats of empty parts could square it without end.
+    const MOST_WORDS: u64 = 1 << 30;
 }
 
 impl Count for Rough {
@@ -146,7 +149,8 @@ impl Count for Rough {
 
     #[inline]
     fn add_product(&mut self, first: &Self, second: &Self) {
-        self.add(&Self { lead: first.lead * second.lead, lower_words: first.lower_words + second.lower_words });
+        let lower_words = (first.lower_words + second.lower_words).min(Self::MOST_WORDS);
+        self.add(&Self { lead: first.lead * second.lead, lower_words });
     }
 
     #[inline]

@@ -49,7 +49,7 @@ impl<N: Count> Table<N> {
         let len = self.end;
         for &gate in &circuit.order {
             let (count, work) = self.compute(&circuit[gate], len);
-            self.work += work;
+            self.work = self.work.saturating_add(work);
             if count.is_zero() {
                 continue;
             }
@@ -109,7 +109,7 @@ impl<N: Count> Table<N> {
                 work += OVERHEAD * self.candidates(product, len).len() as u64;
                 for Split { first, rest, .. } in self.splits(product, len) {
                     count.add_product(first, rest);
-                    work += first.words() * rest.words();
+                    work = work.saturating_add(first.words() * rest.words());
                 }
             }
         }

@@ -8,8 +8,8 @@ mod sources;
 use std::panic::catch_unwind;
 
 use gmut::{
-    BuiltIn, Bundle, Choices, Generator, Grammar, LoadOptions, Mutator, MutatorOptions, Parser, RewriteOptions,
-    Rewriter,
+    BuiltIn, Bundle, Choices, Counter, Error, Generator, Grammar, LoadOptions, Mutator, MutatorOptions, Parser,
+    RewriteOptions, Rewriter,
 };
 
 use crate::support::{grammar, is_whole, mutator, rng, try_grammar};
@@ -124,4 +124,11 @@ fn millions_of_obligatory_empty_parts_are_refused() {
     let error = try_grammar("g.abnf", r#"s = 36000000["x"] "y""#).unwrap_err().to_string();
     assert!(error.contains("derives no sentence"), "{error}");
     grammar("g.abnf", r#"s = 1000["x"] 10000000"y""#);
+}
+
+#[test]
+fn a_count_too_vast_to_estimate_is_refused() {
+    let nested = format!(r#"s = "y" / {}("" / "" / "x"){}"#, "50(".repeat(14), ")".repeat(14));
+    let error = Counter::new(&grammar("g.abnf", &nested), 4).err().unwrap();
+    assert!(matches!(error, Error::Limit(_)), "{error}");
 }

@@ -2,12 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
+use super::archive::Archive;
 use crate::edit::conditions::Goal;
 use crate::generate::Choices;
 use crate::tree::forest::Forest;
 
 /// What an entry takes beyond its tree.
-const OVERHEAD: usize = 128;
+const OVERHEAD: usize = 256;
 
 pub struct Entry {
     hash: u64,
@@ -36,17 +37,23 @@ pub struct Cache {
     places: FxHashMap<u64, usize>,
     memory: usize,
     most_memory: usize,
+    archive: Archive,
 }
 
 impl Cache {
-    pub fn new(most_memory: usize) -> Self {
-        Self { entries: Vec::new(), places: FxHashMap::default(), memory: 0, most_memory }
+    /// About half of the memory goes to the archive.
+    pub fn new(memory: usize) -> Self {
+        let archive = Archive::new(memory / 2);
+        Self { entries: Vec::new(), places: FxHashMap::default(), memory: 0, most_memory: memory / 2, archive }
     }
 
-    /// Where an entry is, until the next insertion.
+    /// Where the entry with this text and hash is, until the next insertion.
     #[inline]
-    pub fn find(&self, hash: u64) -> Option<usize> {
-        self.places.get(&hash).copied()
+    pub fn find(&mut self, hash: u64, text: &[u8], choices: &mut impl Choices) -> Option<usize> {
+        self.places.get(&hash).copied().or_else(|| {
+            let (tree, facts) = self.archive.restore(hash, text)?;
+            Some(self.insert(hash, tree, facts, choices))
+        })
     }
 
     #[inline]
@@ -80,6 +87,7 @@ impl Cache {
             self.memory -= evicted.tree.memory() + OVERHEAD;
             self.places.remove(&evicted.hash);
             self.places.extend(self.entries.get(place).map(|moved| (moved.hash, place)));
+            self.archive.store(evicted.hash, &evicted.tree, evicted.facts);
         }
         self.places.insert(hash, self.entries.len());
         self.entries.push(Entry { hash, tree, facts, cost: 0.0, worth: 1.0, tries: 0 });

@@ -19,6 +19,7 @@ macro_rules! workbench {
 }
 
 mod agenda;
+mod archive;
 mod bytes;
 mod cache;
 mod dictionary;
@@ -331,7 +332,7 @@ impl Mutator {
     /// Where the tree of `input` is in the cache. An input that is new feeds the pool.
     fn cached(&mut self, input: &[u8]) -> Option<usize> {
         let hash = (input.len() <= MAX_STRUCTURED_LEN).then(|| xxh3_64(input))?;
-        if let Some(place) = self.cache.find(hash) {
+        if let Some(place) = self.cache.find(hash, input, &mut self.rng) {
             return Some(place);
         }
         self.ledger.credit(hash);

@@ -11,6 +11,9 @@ use crate::parse::Budget;
 /// The usual cap on what a mutator keeps, in bytes.
 pub const DEFAULT_MEMORY: usize = 256_000_000;
 
+/// What is left for the library, the grammar and the input at hand.
+const RESERVE: usize = 32_000_000;
+
 /// The settings of a [`Mutator`](super::Mutator).
 #[derive(Clone, Debug, Default)]
 pub struct MutatorOptions {
@@ -33,10 +36,11 @@ pub struct MutatorOptions {
 }
 
 impl MutatorOptions {
-    /// The bytes for trees and for fragments. The rest is for the allocator, the grammar and the input at hand.
+    /// The bytes for trees and for fragments.
     pub(super) fn memory_shares(&self) -> (usize, usize) {
         let memory = self.memory.unwrap_or(DEFAULT_MEMORY);
-        (memory / 2, memory / 16)
+        let kept = memory - (memory / 2).min(RESERVE);
+        (kept / 8 * 7, kept / 16)
     }
 }
 

@@ -132,3 +132,15 @@ fn a_count_too_vast_to_estimate_is_refused() {
     let error = Counter::new(&grammar("g.abnf", &nested), 4).err().unwrap();
     assert!(matches!(error, Error::Limit(_)), "{error}");
 }
+
+#[test]
+fn a_pattern_that_unrolls_to_millions_of_parts_is_refused() {
+    let load = |pattern: &str| {
+        try_grammar(
+            "g.json",
+            &format!(r#"{{"name": "g", "rules": {{"a": {{"type": "PATTERN", "value": "{pattern}"}}}}}}"#),
+        )
+    };
+    assert!(load("(a{2,8000}|b){2,8000}").unwrap_err().to_string().contains("over the limit of 4096 parts"));
+    load("([a-z]{1,63}[.]){1,8}").unwrap();
+}

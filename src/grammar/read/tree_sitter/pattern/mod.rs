@@ -11,6 +11,9 @@ use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind};
 use super::parts;
 use crate::grammar::model::{Expr, MAX_NESTING};
 
+/// The automaton unrolls counted repetitions, as that of tree-sitter does.
+const MAX_UNROLLED: usize = 4096;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Dialect {
     Rust,
@@ -21,9 +24,26 @@ enum Dialect {
 pub fn read(source: &str, ignores_case: bool) -> Result<Option<Expr>, String> {
     let read_as = |dialect| {
         let mut parser = ParserBuilder::new().case_insensitive(ignores_case).nest_limit(MAX_NESTING as u32).build();
-        lower(&parser.parse(&respell(source, dialect)).map_err(|error| cause(&error))?)
+        let pattern = parser.parse(&respell(source, dialect)).map_err(|error| cause(&error))?;
+        if unrolled(&pattern) > MAX_UNROLLED.max(source.len()) {
+            return Err(format!(
+                "with its counted repetitions written out, it is over the limit of {MAX_UNROLLED} parts"
+            ));
+        }
+        lower(&pattern)
     };
     read_as(Dialect::Rust).or_else(|cause| read_as(Dialect::JavaScript).map_err(|_| cause))
+}
+
+/// How many literals and classes a pattern has, with its counted repetitions written out.
+fn unrolled(pattern: &Hir) -> usize {
+    let inside = pattern.kind().subs().iter().map(unrolled).fold(0, usize::saturating_add).max(1);
+    match pattern.kind() {
+        HirKind::Repetition(repetition) => {
+            inside.saturating_mul(repetition.max.unwrap_or(repetition.min).max(1) as usize)
+        }
+        _ => inside,
+    }
 }
 
 fn cause(error: &regex_syntax::Error) -> String {

@@ -82,7 +82,7 @@ test-release:
 	@scripts/require c++ libfuzzer afl++ cargo-fuzz pkg-config man
 	cargo test --locked --package gmut-engine-tests --no-fail-fast -- --ignored --test-threads=1 release::$(FILTER)
 
-# FILTER keeps the rows whose names hold all of its words. GRAMMAR adds rows for a grammar of your own.
+# FILTER keeps the rows whose names hold all of its words. GRAMMAR adds rows for a grammar of your own. Try ARGS=--help.
 bench: $(RELEASE)/libgmut.so
 	cargo run --release --locked --manifest-path benches/Cargo.toml -- \
 		--library $< $(addprefix --grammar ,$(GRAMMAR)) $(ARGS) $(FILTER)

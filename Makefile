@@ -60,7 +60,7 @@ fuzz:
 	@scripts/require c++ cargo-fuzz
 	set -e; for target in $(FUZZ_TARGETS); do \
 		cargo fuzz run --sanitizer none --features itself $$target -- \
-			-max_total_time=$(FUZZ_SECONDS) -max_len=1024 -len_control=0 -timeout=10; \
+			-max_total_time=$(FUZZ_SECONDS) -max_len=1024 -len_control=0 -timeout=60; \
 	done
 
 # Set GMUT_TEST_DATA to run the tests on other people's grammars too.

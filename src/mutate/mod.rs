@@ -217,7 +217,8 @@ impl Mutator {
     /// Tells how long the target took to run the last output.
     ///
     /// The next call then spares the target: it may leave an input that is slow, or has had many calls in a row, for
-    /// another that it has seen, and it tries not to repeat an output. Its output no longer follows from the seed and the inputs alone.
+    /// another that it has seen, and it tries not to repeat an output. Its output no longer follows from the seed and
+    /// the inputs alone.
     pub fn report_time(&mut self, time: Duration) {
         self.pace.observe(time, self.cache.get_mut(self.parent).map(|entry| &mut entry.cost));
         self.agenda.count_call();

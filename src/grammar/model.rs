@@ -10,6 +10,9 @@ use super::diagnostic::{Diagnostic, Origin};
 /// How deep groups may nest within one rule. Readers enforce it, so later passes may recurse on an [`Expr`].
 pub const MAX_NESTING: usize = 100;
 
+/// How many parts a token may have once its automaton has unrolled the counted repetitions. Nested ones multiply.
+pub const MAX_UNROLLED: usize = 4096;
+
 /// An index into [`Model::rules`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct RuleId(pub usize);
@@ -256,7 +259,7 @@ pub struct Pattern {
 }
 
 /// What becomes of the text that a pattern matched.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Output {
     /// It ends a token of this kind.
     Token(TokenId),

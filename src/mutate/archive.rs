@@ -17,8 +17,8 @@ struct Packed {
 
 pub struct Archive {
     trees: FxHashMap<u64, Packed>,
-    memory: usize,
-    most_memory: usize,
+    pub memory: usize,
+    pub most_memory: usize,
     purges: u64,
 }
 
@@ -55,13 +55,7 @@ fn fills(node: Node, before: Node) -> bool {
 
 fn pack(tree: &Forest) -> Box<[u8]> {
     let (mut bytes, mut before) = (Vec::with_capacity(6 * tree.nodes.len()), Node::default());
-    let mut write = |mut number: u32| {
-        while number >= 0x80 {
-            bytes.push(number as u8 | 0x80);
-            number >>= 7;
-        }
-        bytes.push(number as u8);
-    };
+    let mut write = |number: u32| _ = leb128::write::unsigned(&mut bytes, number.into());
     [tree.text.len() as u32, tree.nodes.len() as u32, tree.overscan].into_iter().for_each(&mut write);
     for &node in &tree.nodes {
         write(node.symbol.0.into());
@@ -75,19 +69,8 @@ fn pack(tree: &Forest) -> Box<[u8]> {
 }
 
 /// `None` for a text of another length, which only a collision of hashes can bring.
-fn unpack(bytes: &[u8], text: &[u8]) -> Option<Forest> {
-    let mut bytes = bytes.iter();
-    let mut read = || {
-        let (mut number, mut shift) = (0, 0);
-        loop {
-            let byte = *bytes.next()?;
-            number |= u32::from(byte & 0x7F) << shift;
-            if byte < 0x80 {
-                return Some(number);
-            }
-            shift += 7;
-        }
-    };
+fn unpack(mut bytes: &[u8], text: &[u8]) -> Option<Forest> {
+    let mut read = || leb128::read::unsigned(&mut bytes).ok().map(|number| number as u32);
     (read()? as usize == text.len()).then_some(())?;
     let (count, overscan, mut node) = (read()? as usize, read()?, Node::default());
     let mut nodes = Vec::with_capacity(count);

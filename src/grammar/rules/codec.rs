@@ -70,19 +70,13 @@ impl Number {
     }
 
     /// Appends `value`, unless it does not fit.
-    pub fn write(self, mut value: u64, out: &mut Vec<u8>) -> Option<()> {
+    pub fn write(self, value: u64, out: &mut Vec<u8>) -> Option<()> {
         let start = out.len();
         match self {
             Self::Binary { len, .. } if len < 8 && value >> (8 * len) != 0 => return None,
             Self::Binary { len, is_big_endian: true } => out.extend_from_slice(&value.to_be_bytes()[8 - len..]),
             Self::Binary { len, .. } => out.extend_from_slice(&value.to_le_bytes()[..len]),
-            Self::Varint => {
-                while value >= 0x80 {
-                    out.push(value as u8 | 0x80);
-                    value >>= 7;
-                }
-                out.push(value as u8);
-            }
+            Self::Varint => drop(leb128::write::unsigned(out, value)),
             Self::Text { radix: 8, width } => write!(out, "{value:0width$o}").ok()?,
             Self::Text { radix: 16, width } => write!(out, "{value:0width$x}").ok()?,
             Self::Text { width, .. } => write!(out, "{value:0width$}").ok()?,

@@ -6,13 +6,10 @@
 use super::dfa::Dfa;
 use super::order::Order;
 use super::{Folding, List, Shape, SymbolId, Term, Tuning, View, nfa};
-use crate::grammar::model::Kind;
+use crate::grammar::model::{Kind, MAX_UNROLLED};
 
 /// A counted repetition is unrolled in the automaton.
 const LONGEST_COUNT: u32 = 256;
-
-/// Nested ones multiply, and the automaton may have to follow each part at once.
-const MOST_PARTS: u32 = 1 << 12;
 
 const NUMERALS: &[u8] = b"0123456789abcdefABCDEFoOpPxX_.+-";
 
@@ -128,7 +125,7 @@ fn texture(view: &View, textures: &[Option<Texture>], symbol: SymbolId) -> Optio
             let is_character = item.blank || item.singles >= if item.runs == 0 { 1 } else { 4 };
             match max {
                 1 => Some(item),
-                _ => (is_short && is_character && (times == 1 || parts <= MOST_PARTS)).then_some(Texture {
+                _ => (is_short && is_character && (times == 1 || parts as usize <= MAX_UNROLLED)).then_some(Texture {
                     runs: 1,
                     singles: 0,
                     parts,

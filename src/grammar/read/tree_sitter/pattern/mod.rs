@@ -9,10 +9,7 @@ use regex_syntax::ParserBuilder;
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind};
 
 use super::parts;
-use crate::grammar::model::{Expr, MAX_NESTING};
-
-/// The automaton unrolls counted repetitions, as that of tree-sitter does.
-const MAX_UNROLLED: usize = 4096;
+use crate::grammar::model::{Expr, MAX_NESTING, MAX_UNROLLED};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Dialect {

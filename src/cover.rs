@@ -65,11 +65,8 @@ impl Coverage {
 
     /// Credits the parts of `input` that parse.
     pub fn add(&mut self, input: &[u8]) -> Outcome {
-        if self.grammar.view().rules.steers {
-            let pins = self.sized_nodes(input);
-            self.engine.pin(pins.unwrap_or_default());
-        }
-        let (outcome, _) = self.engine.parse(&self.view, &mut self.scanner, input, Budget::THOROUGH, &mut self.tree);
+        let pins = self.grammar.view().rules.steers.then(|| self.sized_nodes(input)).flatten().unwrap_or_default();
+        let outcome = self.engine.parse_pinned(&self.view, &mut self.scanner, input, pins, &mut self.tree);
         for node in &self.tree.nodes {
             if let Some(choice) = self.view[node.symbol].choice().filter(|_| node.detail != Node::LOOSE) {
                 self.is_used[choice.alternatives[usize::from(node.detail)].slot as usize] = true;

@@ -43,7 +43,7 @@ pub unsafe fn borrow_bytes<'a>(data: *const u8, len: usize) -> &'a [u8] {
 pub extern "C" fn afl_custom_init(_afl: *mut c_void, seed: c_uint) -> Box<State> {
     let plugin = Plugin::start(None, seed.into(), Host::Apart).unwrap_or_else(|| process::exit(BAD_SETTINGS_STATUS));
     Box::new(State {
-        trimmer: Trimmer::new(plugin.grammar()),
+        trimmer: Trimmer::new(plugin.grammar(), plugin.budget()),
         plugin,
         chain: Chain::default(),
         calls: 0,

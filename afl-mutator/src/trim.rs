@@ -1,7 +1,7 @@
 //! Fits the reducer, which cannot tell how many candidates it has, to AFL++'s counted steps.
 
 use gmut::plugin::contain;
-use gmut::{Grammar, Reducer};
+use gmut::{Budget, Grammar, Reducer};
 
 /// Each step costs a run of the target. These keep the total near what AFL++'s own trimming spends.
 const STEPS_PER_BYTE: usize = 2;
@@ -9,6 +9,7 @@ const MAX_STEPS: usize = 1024;
 
 pub struct Trimmer {
     grammar: Grammar,
+    budget: Budget,
     /// Made on first use, and again after a panic.
     reducer: Option<Reducer>,
     /// Fetched a step early, since AFL++ must hear that trimming is over before it asks for another.
@@ -18,8 +19,8 @@ pub struct Trimmer {
 }
 
 impl Trimmer {
-    pub fn new(grammar: &Grammar) -> Self {
-        Self { grammar: grammar.clone(), reducer: None, candidate: Vec::new(), step: 0, step_limit: 0 }
+    pub fn new(grammar: &Grammar, budget: Budget) -> Self {
+        Self { grammar: grammar.clone(), budget, reducer: None, candidate: Vec::new(), step: 0, step_limit: 0 }
     }
 
     /// Returns the step limit, which is 0 if there is nothing to try.
@@ -47,7 +48,7 @@ impl Trimmer {
     fn fetch_after(&mut self, prepare: impl FnOnce(&mut Reducer)) -> bool {
         self.candidate.clear();
         self.reducer = contain(|| {
-            let mut reducer = self.reducer.take().unwrap_or_else(|| Reducer::new(&self.grammar));
+            let mut reducer = self.reducer.take().unwrap_or_else(|| Reducer::with_budget(&self.grammar, self.budget));
             prepare(&mut reducer);
             self.candidate.extend_from_slice(reducer.next_candidate().unwrap_or_default());
             reducer

@@ -3,6 +3,7 @@
 mod describe;
 mod fixer;
 mod generator;
+mod prune;
 mod rewriter;
 mod series;
 mod vocabulary;

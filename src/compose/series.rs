@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::prune::{REDRAWN_LEN, prune};
 use super::{Generator, describe, vocabulary};
 use crate::Error;
 use crate::generate::steer::Steering;
@@ -160,8 +161,15 @@ impl Generator {
     /// [`Error::NoSentence`] if none fits.
     pub fn attempt(&mut self, choices: &mut impl Choices, max_len: usize) -> Result<Attempt<'_>, Error> {
         self.generate(choices, max_len)?;
-        let (view, series, mut text) = (self.grammar.view(), &mut self.series, self.sentence.text.as_slice());
-        let is_valid = series.engine.ask_tree_sitter(view, text, Budget::QUICK).unwrap_or(true);
+        let (view, series, sentence) = (self.grammar.view(), &mut self.series, &mut self.sentence);
+        let mut is_valid = series.engine.ask_tree_sitter(view, &sentence.text, Budget::QUICK).unwrap_or(true);
+        // Pruning could break a condition.
+        if !is_valid && sentence.text.len() > REDRAWN_LEN && view.rules.conditions.is_empty() {
+            is_valid = prune(view, &mut series.engine, &mut self.editor, sentence);
+            // What left no node may have gone with the items.
+            self.editor.writer.memory.steering.ledger.taken.clear();
+        }
+        let mut text = self.sentence.text.as_slice();
         let Steering { is_on, ledger, ways, .. } = &mut self.editor.writer.memory.steering;
         let adds_coverage = *is_on && ledger.settle(view, ways, &self.sentence, is_valid);
         series.stats.attempts += 1;

@@ -47,6 +47,20 @@ impl Cache {
         Self { entries: Vec::new(), places: FxHashMap::default(), memory: 0, most_memory: memory / 2, archive }
     }
 
+    pub fn clear(&mut self) {
+        *self = Self::new(2 * self.most_memory);
+    }
+
+    /// Lowers the limit. A cache that is over it is emptied, as the gaps that evictions leave are too small to use.
+    pub fn narrow(&mut self, memory: usize) {
+        (self.most_memory, self.archive.most_memory) = (memory / 2, memory / 2);
+        if self.memory.max(self.archive.memory) > self.most_memory {
+            self.clear();
+        }
+        #[cfg(target_env = "gnu")]
+        return_free_pages();
+    }
+
     /// Where the entry with this text and hash is, until the next insertion.
     #[inline]
     pub fn find(&mut self, hash: u64, text: &[u8], choices: &mut impl Choices) -> Option<usize> {
@@ -93,4 +107,14 @@ impl Cache {
         self.entries.push(Entry { hash, tree, facts, cost: 0.0, worth: 1.0, tries: 0 });
         self.entries.len() - 1
     }
+}
+
+/// glibc keeps the pages of small blocks that were freed, and takes new ones for the large blocks of a parse.
+#[cfg(target_env = "gnu")]
+#[expect(unsafe_code, reason = "the allocator is C")]
+fn return_free_pages() {
+    unsafe extern "C" {
+        safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
+    }
+    malloc_trim(0);
 }

@@ -19,6 +19,7 @@ macro_rules! workbench {
 }
 
 mod agenda;
+mod allowance;
 mod archive;
 mod bytes;
 mod cache;
@@ -41,12 +42,14 @@ use rand::SeedableRng;
 use xxhash_rust::xxh3::xxh3_64;
 
 use self::agenda::Agenda;
+pub(crate) use self::allowance::Allowance;
+pub use self::allowance::{DEFAULT_MEMORY, MAX_STRUCTURED_LEN};
 pub use self::bytes::ByteMutator;
 use self::cache::{Cache, Facts};
 pub use self::dictionary::Dictionary;
 pub use self::ledger::Usage;
 use self::ledger::{Ledger, OperatorId, Special};
-pub use self::options::{DEFAULT_MEMORY, MutatorOptions, OperatorWeights};
+pub use self::options::{MutatorOptions, OperatorWeights};
 use self::pace::Pace;
 use self::picker::Picker;
 use self::pool::Pool;
@@ -56,12 +59,8 @@ use crate::edit::Editor;
 use crate::edit::conditions::Goal;
 use crate::generate::{Choices, Random, Room};
 use crate::grammar::Grammar;
-use crate::parse::Budget;
 use crate::tree::Outcome;
 use crate::tree::forest::Forest;
-
-/// The longest input that is mutated by its structure, in bytes. A longer one gets byte mutations.
-pub const MAX_STRUCTURED_LEN: usize = 4 << 20;
 
 /// How often a call tries for an edit, a cut or a new sentence before it turns to the next way.
 const ATTEMPTS: usize = 32;
@@ -100,6 +99,7 @@ pub struct Mutator {
     rng: Rng,
     editor: Editor,
     scratch: Scratch,
+    allowance: Allowance,
     cache: Cache,
     pool: Pool,
     /// The input, which edits turn into the output. An engine that feeds that back needs no parse and no copy.
@@ -127,7 +127,7 @@ pub struct Mutator {
 impl Mutator {
     /// A mutator that has seen no input yet.
     pub fn new(grammar: &Grammar, options: MutatorOptions) -> Self {
-        let (mut editor, (for_trees, for_fragments)) = (Editor::default(), options.memory_shares());
+        let (mut editor, allowance) = (Editor::default(), Allowance::new(options.memory));
         editor.writer.words.clone_from(&options.dictionary.words);
         Self {
             grammar: grammar.clone(),
@@ -136,8 +136,9 @@ impl Mutator {
             options,
             editor,
             scratch: Scratch { steps: vec![0; grammar.view().symbols.len()], ..Scratch::default() },
-            cache: Cache::new(for_trees),
-            pool: Pool::new(for_fragments),
+            allowance,
+            cache: Cache::new(allowance.for_trees()),
+            pool: Pool::new(allowance.for_fragments()),
             tree: Forest::default(),
             facts: Facts::default(),
             before: Forest::default(),
@@ -340,14 +341,15 @@ impl Mutator {
         if self.ledger.is_review_due() {
             self.picker.adapt(self.grammar.view(), &self.ledger);
         }
-        let (view, parsed) = (self.grammar.view(), &mut self.scratch.forest);
-        self.editor.parse(view, input, self.options.budget.unwrap_or(Budget::QUICK), parsed);
+        self.parse(input);
+        let (view, parsed) = (self.grammar.view(), &self.scratch.forest);
         let scanner = &mut self.editor.writer.scanner;
         if !scanner.stacks.is_exact() {
             // Nodes cannot name more stacks of lexer modes, and all trees rest on the numbering.
             scanner.stacks = Default::default();
-            let (for_trees, for_fragments) = self.options.memory_shares();
-            (self.cache, self.pool, self.output) = (Cache::new(for_trees), Pool::new(for_fragments), Output::Bytes);
+            self.cache.clear();
+            self.pool.clear();
+            self.output = Output::Bytes;
             self.tree.nodes.clear();
             return None;
         }
@@ -362,6 +364,18 @@ impl Mutator {
         let mut tree = Forest::default();
         tree.assign(parsed);
         Some(self.cache.insert(hash, tree, facts, &mut self.rng))
+    }
+
+    /// Makes the scratch tree that of `input`. A parse that needs more memory takes it from the cache, for good.
+    fn parse(&mut self, input: &[u8]) -> Outcome {
+        loop {
+            let budget = self.options.budget.unwrap_or_else(|| self.allowance.budget(input.len()));
+            let outcome = self.editor.parse(self.grammar.view(), input, budget, &mut self.scratch.forest);
+            let is_cut_short = outcome == Outcome::OutOfBudget && self.options.budget.is_none();
+            let Some(wider) = self.allowance.wider(input.len()).filter(|_| is_cut_short) else { return outcome };
+            self.allowance = wider;
+            self.cache.narrow(wider.for_trees());
+        }
     }
 
     /// Inputs grow slowly. A rare leap lets deep nesting and long lists appear without help from coverage.
@@ -443,8 +457,9 @@ impl Mutator {
 
     /// Makes the working tree that of `input` again, if that is a sentence.
     fn restore(&mut self, input: &[u8]) -> bool {
-        let budget = self.options.budget.unwrap_or(Budget::QUICK);
-        self.editor.parse(self.grammar.view(), input, budget, &mut self.tree) == Outcome::Whole
+        let outcome = self.parse(input);
+        self.tree.assign(&self.scratch.forest);
+        outcome == Outcome::Whole
     }
 }
 

@@ -8,12 +8,6 @@ use crate::grammar::Grammar;
 use crate::grammar::read::names::{did_you_mean, quoted};
 use crate::parse::Budget;
 
-/// The usual cap on what a mutator keeps, in bytes.
-pub const DEFAULT_MEMORY: usize = 256_000_000;
-
-/// What is left for the library, the grammar and the input at hand.
-const RESERVE: usize = 32_000_000;
-
 /// The settings of a [`Mutator`](super::Mutator).
 #[derive(Clone, Debug, Default)]
 pub struct MutatorOptions {
@@ -27,21 +21,12 @@ pub struct MutatorOptions {
     pub strings: Dictionary,
     /// The engine's own mutator, for the text of tokens and for breaking the grammar.
     pub byte_mutator: Option<ByteMutator>,
-    /// How hard to try at parsing an input; [`Budget::QUICK`] if `None`.
+    /// How hard to try at parsing an input. If `None`, [`Budget::QUICK`] as far as `memory` allows.
     pub budget: Option<Budget>,
-    /// About how many bytes the mutator may keep, however large the corpus; [`DEFAULT_MEMORY`] if `None`.
+    /// About how many bytes the mutator may take; [`DEFAULT_MEMORY`](super::DEFAULT_MEMORY) if `None`.
     pub memory: Option<usize>,
     /// How much more or less often than usual each operator is used.
     pub weights: OperatorWeights,
-}
-
-impl MutatorOptions {
-    /// The bytes for trees and for fragments.
-    pub(super) fn memory_shares(&self) -> (usize, usize) {
-        let memory = self.memory.unwrap_or(DEFAULT_MEMORY);
-        let kept = memory - (memory / 2).min(RESERVE);
-        (kept / 8 * 7, kept / 16)
-    }
 }
 
 /// Factors on the usual weights of operators and rewrites.

@@ -30,6 +30,10 @@ impl Pool {
         Self { shelves: Vec::new(), held: FxHashSet::default(), memory: 0, most_memory }
     }
 
+    pub fn clear(&mut self) {
+        *self = Self::new(self.most_memory);
+    }
+
     /// Takes in the parsed nodes of a corpus entry. Opaque text and markers stay out.
     pub fn feed(&mut self, view: &View, tree: &Forest, is_marked: bool, choices: &mut impl Choices) {
         self.shelves.resize_with(view.symbols.len(), Vec::new);

@@ -92,6 +92,14 @@ impl Chart {
         self.forget();
     }
 
+    /// Empties it, and keeps room for `steps`.
+    pub fn shrink_to(&mut self, view: &View, steps: usize) {
+        self.reset(view);
+        self.calls.shrink_to(steps);
+        self.items.shrink_to(steps);
+        (self.call_index, self.item_index) = Default::default();
+    }
+
     /// Begins a scope, and gives up ever returning to an earlier one.
     pub fn forget(&mut self) {
         self.call_index.clear();

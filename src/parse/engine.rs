@@ -13,7 +13,7 @@ use crate::lex::{ModeStack, Scanner};
 use crate::tree::Outcome;
 use crate::tree::forest::{Forest, Node};
 
-/// A chart with more items than this is freed after use.
+/// A chart with more items than this gives its memory back after use.
 const MOST_KEPT_STEPS: usize = 500_000;
 
 /// The parser's memory, for one grammar.
@@ -29,9 +29,19 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// Holds the next parse to these nodes.
-    pub fn pin(&mut self, pins: Pins) {
+    /// As a thorough [`Self::parse`], held to these nodes.
+    pub fn parse_pinned(
+        &mut self,
+        view: &View,
+        scanner: &mut Scanner,
+        text: &[u8],
+        pins: Pins,
+        forest: &mut Forest,
+    ) -> Outcome {
         self.guide.pins = pins;
+        let (outcome, _) = self.parse(view, scanner, text, Budget::THOROUGH, forest);
+        self.guide.pins.clear();
+        outcome
     }
 
     /// Fills `forest`, and returns the outcome and the furthest offset reached.
@@ -86,13 +96,12 @@ impl Engine {
             }
         }
         self.hints = hints;
-        self.guide.pins.clear();
         if self.chart.items.len() + self.tasks.capacity() > MOST_KEPT_STEPS {
-            *self = Self {
-                predictions: std::mem::take(&mut self.predictions),
-                session: self.session.take(),
-                ..Self::default()
-            };
+            // Shrinking returns the pages to the system. After freeing, glibc would serve the next chart from its heap.
+            self.chart.shrink_to(view, MOST_KEPT_STEPS / 8);
+            self.tasks.clear();
+            self.tasks.shrink_to(MOST_KEPT_STEPS / 8);
+            (self.input, self.guide, self.hints) = Default::default();
         }
         (outcome, furthest)
     }
@@ -134,6 +143,19 @@ impl Engine {
     pub fn ask_tree_sitter(&mut self, view: &View, text: &[u8], budget: Budget) -> Option<bool> {
         let session = self.session(view)?;
         Some(text.get(view.prefix..).is_some_and(|text| session.accepts(text, budget.steps(text.len()))))
+    }
+
+    /// Where the innermost errors that the compiled parser finds begin and end, in order. `None` if it gives up.
+    pub fn tree_sitter_errors(&mut self, view: &View, text: &[u8]) -> Option<Vec<usize>> {
+        let (mut hints, steps) = (Vec::new(), Budget::THOROUGH.steps(text.len()));
+        self.session(view)?.parse(text.get(view.prefix..)?, steps, &mut hints).then_some(())?;
+        let errors: Vec<_> = hints.iter().enumerate().filter(|(_, hint)| hint.has_error).collect();
+        let innermost = errors.iter().enumerate().filter(|&(rank, &(index, hint))| {
+            errors.get(rank + 1).is_none_or(|&(next, _)| next >= index + hint.size as usize)
+        });
+        let mut offsets = Vec::from_iter(innermost.flat_map(|(_, (_, hint))| [hint.start, hint.end.saturating_sub(1)]));
+        offsets.sort_unstable();
+        Some(offsets.into_iter().map(|offset| view.prefix + offset as usize).collect())
     }
 
     fn session(&mut self, view: &View) -> Option<&mut Session> {

@@ -196,10 +196,6 @@ impl Search<'_> {
         if view.contextual.is_some() && view[callee].is_token() {
             return self.contextual_token(callee, waiter);
         }
-        if view.lexicon.is_some() && super::build::is_terminal(view, callee) {
-            // The lookahead proves nothing at a hole.
-            (self.peeks[next as usize] == callee.0).then_some(())?;
-        }
         if let Some(steered) = view[callee].roles.steered_by.and_then(|field| self.steer(field, callee, waiter, then)) {
             return steered;
         }

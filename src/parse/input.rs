@@ -11,6 +11,9 @@ use crate::tree::forest::Node;
 /// Looking at a byte with an automaton costs about this fraction of a step.
 pub const BYTES_PER_STEP: u64 = 8;
 
+/// A token takes as much memory, and mostly as much parsing, as this many steps.
+const STEPS_PER_TOKEN: u64 = 4;
+
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
     pub text: &'a [u8],
@@ -118,6 +121,9 @@ impl Input {
         while at < text.len() {
             let mut lexeme = scanner.next(view, lexicon, text, at, modes);
             allowance = allowance.saturating_sub(lexeme.overscan.saturating_sub(1));
+            if tokens.len() as u64 > steps / STEPS_PER_TOKEN {
+                allowance = 0;
+            }
             empty_tokens = if lexeme.end == at { empty_tokens + 1 } else { 0 };
             if allowance == 0 || empty_tokens > MOST_EMPTY_MATCHES {
                 (lexeme.symbol, lexeme.end) = (Some(SymbolId::OPAQUE), text.len());

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::build::Piece;
 use super::chart::NONE;
 use super::search::Search;
-use crate::grammar::view::lookahead::Peek;
+use crate::grammar::view::lookahead::{Lookahead, Peek};
 use crate::grammar::view::{Shape, SymbolId};
 
 /// An island shorter than this may be an accident, such as the text between two strings read as a string.
@@ -69,6 +69,10 @@ impl Survey<'_, '_> {
     fn explore(&mut self, position: u32) {
         let search = &mut *self.search;
         let (view, peek) = (search.view, search.peeks[position as usize]);
+        if Lookahead::place(peek) == Lookahead::place(view.lookahead.any) {
+            // Every set has it, also those of the lexer's own rules.
+            return;
+        }
         let candidates = self.candidates.entry(peek).or_insert_with(|| {
             let is_callable = |&id: &SymbolId| {
                 matches!(view[id].shape, Shape::Choice(_) | Shape::List(_)) && view[id].automaton.is_none()

@@ -32,7 +32,7 @@ pub struct Budget {
     pub floor: u64,
     /// More steps for each byte.
     pub per_byte: u64,
-    /// Never more than this. A step takes up to about 40 bytes of memory.
+    /// Never more than this. A step takes up to about 60 bytes of memory.
     pub ceiling: u64,
 }
 
@@ -43,7 +43,7 @@ impl Budget {
     /// For a fuzzing loop, where part of a tree soon is worth more than all of it late.
     pub const QUICK: Self = Self { floor: 300_000, per_byte: 100, ceiling: 4_000_000 };
 
-    fn steps(self, len: usize) -> u64 {
+    pub(crate) fn steps(self, len: usize) -> u64 {
         self.floor.saturating_add(self.per_byte.saturating_mul(len as u64)).min(self.ceiling)
     }
 }

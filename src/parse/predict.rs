@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::grammar::view::lookahead::Peek;
+use crate::grammar::view::lookahead::{Lookahead, Peek};
 use crate::grammar::view::{Alternative, Choice, SymbolId, Term, View};
 
 #[derive(Clone, Copy, Default)]
@@ -26,7 +26,7 @@ const EMPTY: u32 = u32::MAX;
 impl Predictions {
     #[inline]
     pub fn first(&mut self, view: &View, symbol: SymbolId, choice: &Choice, peek: Peek) -> Option<u32> {
-        let known = self.tables.get(symbol.index()).and_then(|table| table.get(usize::from(peek)));
+        let known = self.tables.get(symbol.index()).and_then(|table| table.get(Lookahead::place(peek)));
         let first = match known {
             Some(&first) if first != 0 => first,
             _ => self.work_out(view, symbol, choice, peek),
@@ -51,8 +51,8 @@ impl Predictions {
             is_last: index + 1 == viable.len(),
         }));
         let table = &mut self.tables[symbol.index()];
-        table.resize(usize::from(sets.any) + 1, 0);
-        table[usize::from(peek)] = first;
+        table.resize(sets.places(), 0);
+        table[Lookahead::place(peek)] = first;
         first
     }
 }

@@ -212,7 +212,8 @@ impl Search<'_> {
             return self.scan(waiter, automaton, then, None);
         }
         if let Shape::Token | Shape::End = symbol.shape {
-            // The lookahead that led here has shown that it matches.
+            // The lookahead proves nothing at a hole, or where tokens share a place.
+            (self.view.lexicon.is_none() || self.peeks[position as usize] == callee.0).then_some(())?;
             let end = position + u32::from(matches!(symbol.shape, Shape::Token));
             return Some(self.past(waiter, end, end));
         }

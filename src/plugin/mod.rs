@@ -22,7 +22,8 @@ pub use statistics::Statistics;
 use self::clock::Clock;
 use self::samples::Samples;
 use self::statistics::Recorder;
-use crate::{Budget, ByteMutator, Error, Fixer, Grammar, Mutator, MutatorOptions};
+use crate::mutate::Allowance;
+use crate::{Budget, ByteMutator, Error, Fixer, Grammar, MAX_STRUCTURED_LEN, Mutator, MutatorOptions};
 
 /// The status with which bad settings end the engine's process.
 pub const BAD_SETTINGS_STATUS: i32 = 2;
@@ -96,7 +97,7 @@ impl Plugin {
     #[inline]
     pub fn fix(&mut self, input: &[u8]) -> Option<&[u8]> {
         self.settings.fixes.then_some(())?;
-        let mut fixer = self.fixer.take().unwrap_or_else(|| Fixer::with_budget(&self.settings.grammar, Budget::QUICK));
+        let mut fixer = self.fixer.take().unwrap_or_else(|| Fixer::with_budget(&self.settings.grammar, self.budget()));
         let is_fixed = contain(|| fixer.fix(input).map(|fixed| fixed.clone_into(&mut self.fallback)).is_ok())?;
         self.fixer = Some(fixer);
         is_fixed.then_some(self.fallback.as_slice())
@@ -112,6 +113,11 @@ impl Plugin {
     /// The grammar in use.
     pub fn grammar(&self) -> &Grammar {
         &self.settings.grammar
+    }
+
+    /// For other work on corpus entries, within the cap on memory. The mutator has made room as it parsed them.
+    pub fn budget(&self) -> Budget {
+        Allowance::new(self.settings.memory).widest().budget(MAX_STRUCTURED_LEN)
     }
 
     /// Makes the next outputs follow from `seed`.

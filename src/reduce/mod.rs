@@ -39,6 +39,7 @@ use crate::tree::forest::{Edit, Forest, Stretch};
 /// ```
 pub struct Reducer {
     grammar: Grammar,
+    budget: Budget,
     is_painstaking: bool,
     engine: Engine,
     editor: Editor,
@@ -73,8 +74,14 @@ struct Offer {
 impl Reducer {
     /// A reducer with no input yet, for many inputs and quick verdicts. It parses within [`Budget::QUICK`].
     pub fn new(grammar: &Grammar) -> Self {
+        Self::with_budget(grammar, Budget::QUICK)
+    }
+
+    /// A reducer that gives up parsing sooner or later than the default.
+    pub fn with_budget(grammar: &Grammar, budget: Budget) -> Self {
         Self {
             grammar: grammar.clone(),
+            budget,
             is_painstaking: false,
             engine: Engine::default(),
             editor: Editor::default(),
@@ -95,7 +102,7 @@ impl Reducer {
     pub fn start(&mut self, input: &[u8]) {
         let scanner = &mut self.editor.writer.scanner;
         scanner.stacks = Default::default();
-        let budget = if self.is_painstaking { Budget::THOROUGH } else { Budget::QUICK };
+        let budget = if self.is_painstaking { Budget::THOROUGH } else { self.budget };
         self.engine.parse(self.grammar.view(), scanner, input, budget, &mut self.best);
         if input.len() > MAX_INPUT_LEN || input.len() < self.grammar.view().prefix || !scanner.stacks.is_exact() {
             self.best.nodes.clear();
@@ -215,7 +222,7 @@ impl Reducer {
         dropped.first()?;
         let (view, scanner) = (self.grammar.view(), &mut self.editor.writer.scanner);
         text::copy_without(&self.best, &dropped, &mut self.candidate);
-        let (outcome, _) = self.engine.parse(view, scanner, &self.candidate.text, Budget::QUICK, &mut self.draft);
+        let (outcome, _) = self.engine.parse(view, scanner, &self.candidate.text, self.budget, &mut self.draft);
         (scanner.stacks.is_exact() && (outcome == Outcome::Whole || !text::is_whole(view, &self.best))).then_some(())?;
         self.apply_draft(true)?;
         Some(Offer { removal: None, is_within_token: false, dropped })

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::measure::{holes, measure};
 use super::quotes::Bindings;
 use super::{Compiled, Compiler};
@@ -47,9 +49,11 @@ impl<'a> Compiler<'a> {
     /// A later file's generator takes the place of an earlier file's of the same name.
     pub(super) fn named_generators(&mut self) -> Compiled {
         let mut defined: Vec<(&'a Name, &'a Option<Path>, &'a Template)> = Vec::new();
+        let mut places = FxHashMap::default();
         for statement in &self.sources.statements {
             let Statement::Generator { name, kind, body } = statement else { continue };
-            match defined.iter_mut().find(|known| known.0.text == name.text) {
+            let place = *places.entry(&name.text).or_insert(defined.len());
+            match defined.get_mut(place) {
                 Some(known) if known.0.origin.file == name.origin.file => {
                     let message = format!("the generator {} is defined twice", quoted(&name.text));
                     return Err(Diagnostic::new(message, name.origin.clone()).with_hint("join the two with `any`"));
@@ -170,7 +174,7 @@ impl<'a> Compiler<'a> {
     /// Refuses a generator that, itself or through those that it calls, uses a name which is not bound.
     pub(super) fn check_bindings(&self, generator: &Generator, bound: &Bindings, origin: &Origin) -> Compiled {
         let rules = &self.view.rules;
-        let (mut to_visit, mut is_seen) = (vec![generator], vec![false; rules.generators.len()]);
+        let (mut to_visit, mut seen) = (vec![generator], FxHashSet::default());
         while let Some(generator) = to_visit.pop() {
             for first in generator.recipes.iter().filter_map(|recipe| recipe.first_op) {
                 for op in rules.recipe_ops(first) {
@@ -183,11 +187,7 @@ impl<'a> Compiler<'a> {
                     }
                 }
                 let called = holes(rules, first).filter_map(|hole| hole.index().checked_sub(rules.first_generator));
-                to_visit.extend(
-                    called
-                        .filter(|&index| !std::mem::replace(&mut is_seen[index], true))
-                        .map(|index| &rules.generators[index]),
-                );
+                to_visit.extend(called.filter(|&index| seen.insert(index)).map(|index| &rules.generators[index]));
             }
         }
         Ok(())

@@ -34,6 +34,10 @@ struct Compiler<'a> {
     engine: Engine,
     writer: Writer,
     generators: FxHashMap<&'a str, Named>,
+    /// By name, whether the rewrite was shipped.
+    rewrites: FxHashMap<String, bool>,
+    /// By symbol, whether the start rule reaches it.
+    is_reached: Vec<bool>,
     /// The names that patterns bind. A generator sees those of whichever rewrite calls it, so all share one numbering.
     bindings: Vec<String>,
     /// The ops that bracket binding 0 as a node of a symbol, if the grammar has such brackets.
@@ -52,6 +56,8 @@ pub fn compile(overlay: &Overlay, sources: &Sources, view: &mut View) -> Compile
         overlay,
         sources,
         holders: holders(view),
+        is_reached: reached(view, view.goal, |_| true),
+        rewrites: FxHashMap::default(),
         view,
         engine: Engine::default(),
         writer: Writer::default(),

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::generators::options;
 use super::quotes::Binding;
-use super::{Compiled, Compiler, reached};
+use super::{Compiled, Compiler};
 use crate::grammar::diagnostic::Diagnostic;
 use crate::grammar::read::names::quoted;
 use crate::grammar::rules::ast;
@@ -25,11 +25,14 @@ impl Compiler<'_> {
         };
         // A later rewrite takes the place of an earlier file's of the same name.
         let is_shipped = self.sources.shipped.contains(&origin.file);
-        if self.view.rules.rewrites.iter().any(|known| known.name == *name && known.is_shipped == is_shipped) {
+        let earlier = self.rewrites.insert(name.clone(), is_shipped);
+        if earlier == Some(is_shipped) {
             return Err(Diagnostic::new(format!("the rewrite {} is defined twice", quoted(name)), origin.clone())
                 .with_hint("rename one"));
         }
-        self.view.rules.rewrites.retain(|known| known.name != *name);
+        if earlier.is_some() {
+            self.view.rules.rewrites.retain(|known| known.name != *name);
+        }
 
         let (first, mut fault) = (self.view.rules.rewrites.len(), None);
         for pattern in &readings {
@@ -38,11 +41,10 @@ impl Compiler<'_> {
         if self.view.rules.rewrites.len() == first {
             return fault.map_or(Ok(()), Err);
         }
-        let is_reached = reached(self.view, self.view.goal, |_| true);
         let causes: Vec<_> = readings
             .iter()
             .map(|pattern| match pattern.symbol {
-                Some(site) if !is_reached[site.index()] => {
+                Some(site) if !self.is_reached[site.index()] => {
                     Some(format!("the start rule never reaches {}", self.name(site)))
                 }
                 _ => self.hopeless(pattern),

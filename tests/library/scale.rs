@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use gmut::{Budget, Grammar, MAX_STRUCTURED_LEN, Mutator, MutatorOptions, Outcome, Parser, Reducer};
 
-use crate::support::{grammar, is_json, mutator, try_grammar};
+use crate::support::{grammar, is_json, is_whole, mutator, try_grammar};
 
 const LINEAR: Budget = Budget { floor: 1000, per_byte: 20, ceiling: u64::MAX };
 
@@ -115,4 +115,17 @@ fn a_mutator_with_little_memory_forgets_trees_and_goes_on() {
     };
     let (few, many) = (count_parents(Some(50_000)), count_parents(None));
     assert!(3 * few < many, "{few} against {many}");
+}
+
+#[test]
+fn tokens_that_share_a_place_in_the_lookahead_are_told_apart() {
+    const WORDS: usize = 4200;
+    let pairs = Vec::from_iter((0..WORDS / 2).map(|at| format!("'w{}' 'w{}'", 2 * at, 2 * at + 1))).join(" | ");
+    let grammar = grammar("G.g4", &format!("grammar G; s: ({pairs})+ EOF; S: ' ' -> skip;"));
+    let mut parser = Parser::new(&grammar);
+    for second in 0..WORDS {
+        assert_eq!(is_whole(&mut parser, format!("w0 w{second}").as_bytes()), second == 1, "{second}");
+        assert!(!is_whole(&mut parser, format!("w0 w1 w{second}").as_bytes()), "{second}");
+        assert_eq!(is_whole(&mut parser, format!("w{second} w4099").as_bytes()), second == 4098, "{second}");
+    }
 }

@@ -1,6 +1,6 @@
 //! How much of what is generated tree-sitter's parser takes. Run with `--nocapture` for the figures.
 
-use gmut::{Coverage, Generator, GeneratorOptions, Parser, Random};
+use gmut::{Attempt, Coverage, Generator, GeneratorOptions, Parser, Random};
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -62,4 +62,20 @@ fn top_level_rules_are_all_that_a_program_holds() {
     assert_eq!((programs.len(), programs.iter().map(Vec::len).max()), (50, Some(3)));
     assert!(programs.concat().iter().all(|line| line.starts_with("import ") || *line == "pass"), "{text}");
     assert!(programs.concat().contains(&"pass"));
+}
+
+#[test]
+fn long_sentences_lose_their_wrong_parts_and_are_kept() {
+    for language in LANGUAGES {
+        let (grammar, mut choices) = (load_plain(language), Random(Xoshiro256PlusPlus::seed_from_u64(3)));
+        let mut generator = Generator::with_options(&grammar, GeneratorOptions::default()).unwrap();
+        let (mut parser, mut lens) = (Parser::new(&grammar), Vec::new());
+        for _ in 0..8 {
+            if let Attempt::Kept { text, .. } = generator.attempt(&mut choices, 50_000).unwrap() {
+                assert!(parser.accepts(text));
+                lens.push(text.len());
+            }
+        }
+        assert!(lens.len() >= 4 && lens.iter().any(|&len| len > 4096), "{language}: {lens:?}");
+    }
 }

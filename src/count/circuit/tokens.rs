@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::hash::Hash;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
@@ -33,6 +34,7 @@ pub trait Automaton {
 
 pub struct Tokens<'a> {
     grammar: &'a Grammar,
+    global: Option<Rc<GlobalLexer<'a>>>,
     max_len: usize,
     dfa: Dfa,
     memory: usize,
@@ -40,14 +42,15 @@ pub struct Tokens<'a> {
 
 impl<'a> Tokens<'a> {
     pub fn new(grammar: &'a Grammar, max_len: usize) -> Self {
-        Self { grammar, max_len, dfa: Dfa::default(), memory: 0 }
+        Self { grammar, global: GlobalLexer::new(grammar.view()).map(Rc::new), max_len, dfa: Dfa::default(), memory: 0 }
     }
 
     /// The texts of `token`, each after any separator.
     pub fn texts(&mut self, token: TokenId, terms: &mut Terms) -> Result<Term, Error> {
         let (model, view) = (self.grammar.model(), self.grammar.view());
-        let texts = match (GlobalLexer::new(view, token), &view.contextual) {
-            (Some(automaton), _) => {
+        let texts = match (self.global.clone(), &view.contextual) {
+            (Some(lexer), _) => {
+                let automaton = lexer.token(token);
                 let separator = automaton.separator(&mut self.dfa);
                 self.spell(&automaton, separator, terms)
             }

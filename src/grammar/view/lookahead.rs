@@ -6,6 +6,9 @@ use super::{Shape, SymbolId, Term, View};
 /// A byte, the symbol of a lexer's token, or [`Lookahead::end`].
 pub type Peek = u16;
 
+/// Peeks that differ by this share their place in every set, or the sets would grow as rules times tokens.
+const PLACES: Peek = 2048;
+
 /// One set of a [`Lookahead`].
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Set(usize);
@@ -25,7 +28,7 @@ pub struct Lookahead {
 impl Lookahead {
     pub fn new(view: &View, order: &Order) -> Self {
         let end = view.lexicon.as_ref().map_or(256, |lexicon| lexicon.end.0);
-        let (any, width) = (end + 1, usize::from(end + 1) / 64 + 1);
+        let (any, width) = (end + 1, usize::from((end + 1).min(PLACES - 1)) / 64 + 1);
         let bits = vec![0; width * (2 * view.symbols.len() + view.slots.len())];
         let mut sets = Self { end, any, width, bits, nullable: vec![false; view.symbols.len()] };
         order.upward(|symbol| sets.find_first(view, symbol));
@@ -55,18 +58,29 @@ impl Lookahead {
         Set((2 * self.nullable.len() + slot as usize) * self.width)
     }
 
+    /// Peeks with one place are in the same sets.
+    #[inline]
+    pub fn place(peek: Peek) -> usize {
+        (peek % PLACES).into()
+    }
+
+    /// One more than the highest place.
+    pub fn places(&self) -> usize {
+        64 * self.width
+    }
+
     pub fn is_nullable(&self, symbol: SymbolId) -> bool {
         self.nullable[symbol.index()]
     }
 
     #[inline]
     pub fn has(&self, set: Set, peek: Peek) -> bool {
-        self.bits[set.0 + usize::from(peek / 64)] >> (peek % 64) & 1 != 0
+        self.bits[set.0 + Self::place(peek) / 64] >> (peek % 64) & 1 != 0
     }
 
     fn insert(&mut self, set: Set, peek: Peek) -> bool {
         let is_new = !self.has(set, peek);
-        self.bits[set.0 + usize::from(peek / 64)] |= 1 << (peek % 64);
+        self.bits[set.0 + Self::place(peek) / 64] |= 1 << (peek % 64);
         is_new
     }
 

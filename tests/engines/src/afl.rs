@@ -1,5 +1,6 @@
 //! Debian's afl-fuzz on a C target, and cargo-afl on a Rust one.
 
+use std::path::PathBuf;
 use std::process::Command;
 
 use crate::crates::folder;
@@ -30,13 +31,17 @@ fn c_target(seed: &str) -> Sandbox {
     sandbox
 }
 
-fn rust_target() -> (Sandbox, Command) {
-    let (sandbox, built) = (Sandbox::new(), build_folder("cargo-afl"));
-    sandbox.write("in/seed", "0");
-    let mut build = command("cargo");
+pub fn rust_harness() -> PathBuf {
+    let (mut build, built) = (command("cargo"), build_folder("cargo-afl"));
     build.args(["afl", "build", "--locked", "--target-dir"]).arg(&built);
     build.current_dir(target_source("cargo-afl")).succeeds();
-    std::fs::copy(built.join("debug/planted"), sandbox.path("target")).unwrap();
+    built.join("debug/planted")
+}
+
+fn rust_target() -> (Sandbox, Command) {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/seed", "0");
+    std::fs::copy(rust_harness(), sandbox.path("target")).unwrap();
     let mut fuzz = sandbox.command("cargo");
     fuzz.args(["afl", "fuzz"]);
     (sandbox, campaign(fuzz, RUNS))
@@ -106,4 +111,16 @@ fn bad_settings_end_afl_fuzz_with_their_cause() {
     let log = with_gmut(&mut campaign(sandbox.command("afl-fuzz"), RUNS)).env("GMUT_INVALID", "most").exits_with(2);
     assert!(log.contains("GMUT_INVALID must be"), "{log}");
     assert_eq!(sandbox.files(CRASHES, "id:"), []);
+}
+
+#[test]
+fn entries_of_megabytes_after_a_full_cache_stay_under_the_cap_on_memory() {
+    let sandbox = Sandbox::new();
+    sandbox.compile("cc", &[], "large_inputs.c").link_shared().succeeds();
+    for (grammar, parts) in [("json", ["[", "1,", "1]"]), ("sqlite", ["", "select a+1,b from t;", ""])] {
+        let log = sandbox.target().env("GMUT_GRAMMAR", grammar).args(parts).succeeds();
+        let peak: usize = log.lines().find_map(|line| line.strip_prefix("peak ")).unwrap().parse().unwrap();
+        println!("{grammar}: {peak} MB");
+        assert!(peak <= 256, "{grammar}: {peak} MB");
+    }
 }

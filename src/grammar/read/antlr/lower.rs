@@ -184,7 +184,8 @@ impl<'a> Lowering<'a> for Tokens<'_, 'a> {
         }
         let others: Vec<_> = self.lexer.yielded_tokens().filter(|it| !tokens.contains(it)).map(Expr::Token).collect();
         *self.expansion_budget = self.expansion_budget.checked_sub(others.len()).ok_or_else(|| {
-            fault("the uses of `.` and `~` stand for too many tokens in all", "move a repeated one into its own rule")
+            let message = format!("the uses of `.` and `~` stand for over {MAX_EXPANSION} tokens in all");
+            fault(&message, "move a repeated one into its own rule")
         })?;
         // An empty choice derives nothing.
         Ok(choice(others))

@@ -1,0 +1,7 @@
+//! Does nothing with its input, so that `benches/growth` times the mutator and the engine alone.
+
+#![no_main]
+
+gmut_fuzz::mutator!("json");
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = std::hint::black_box(data));

@@ -9,6 +9,7 @@ mod generation;
 mod init;
 mod json;
 mod lexing;
+mod limits;
 mod operators;
 mod programs;
 mod random_grammars;

@@ -10,6 +10,7 @@ mod cargo_fuzz;
 mod crates;
 mod embed;
 mod libfuzzer;
+mod manual;
 mod release;
 mod rules;
 mod support;

@@ -21,11 +21,24 @@ enum Value<'a> {
     List(Vec<Value<'a>>),
 }
 
+/// What an invariant came to.
+#[derive(Clone)]
+struct Known<'a> {
+    value: Value<'a>,
+    reads: Vec<usize>,
+    steps: u64,
+}
+
+/// Copying what is known takes at most this fraction of the steps that found it.
+const STEPS_PER_COPY: u64 = 32;
+
+/// Serves one expression.
 pub struct Evaluation<'a> {
     view: &'a View,
     tree: &'a Forest,
     bindings: &'a [Stretch],
     variables: Vec<Value<'a>>,
+    known: Vec<Option<Known<'a>>>,
     steps: u64,
     /// The nodes to change for a different result.
     pub reads: Vec<usize>,
@@ -33,7 +46,7 @@ pub struct Evaluation<'a> {
 
 impl<'a> Evaluation<'a> {
     pub fn new(view: &'a View, tree: &'a Forest, bindings: &'a [Stretch], steps: u64) -> Self {
-        Self { view, tree, bindings, variables: Vec::new(), steps, reads: Vec::new() }
+        Self { view, tree, bindings, variables: Vec::new(), known: Vec::new(), steps, reads: Vec::new() }
     }
 
     pub fn steps_left(&self) -> u64 {
@@ -121,7 +134,22 @@ impl<'a> Evaluation<'a> {
             }
             Expression::Loop(kind, parts) => self.run_loop(*kind, parts)?,
             Expression::Call(function, arguments) => self.call(*function, arguments)?,
+            Expression::Invariant(number, inner) => self.invariant(*number, inner)?,
         })
+    }
+
+    fn invariant(&mut self, number: usize, expression: &'a Expression) -> Option<Value<'a>> {
+        if let Some(Some(Known { value, reads, steps })) = self.known.get(number) {
+            self.steps = self.steps.checked_sub(steps / STEPS_PER_COPY)?;
+            self.reads.extend(reads);
+            return Some(value.clone());
+        }
+        let (first_read, steps_before) = (self.reads.len(), self.steps);
+        let value = self.value(expression)?;
+        self.known.resize(self.known.len().max(number + 1), None);
+        let (reads, steps) = (self.reads[first_read..].to_vec(), steps_before - self.steps);
+        self.known[number] = Some(Known { value: value.clone(), reads, steps });
+        Some(value)
     }
 
     fn search(&mut self, mut within: Range<usize>, symbols: &[SymbolId], found: &mut Vec<usize>) -> Option<()> {

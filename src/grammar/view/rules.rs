@@ -258,6 +258,8 @@ pub enum Expression {
     /// The body sees each item as one more variable.
     Loop(Loop, Box<[Expression; 2]>),
     Call(Function, Vec<Expression>),
+    /// A part of a loop that is the same for every item, with its number among such parts.
+    Invariant(usize, Box<Expression>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,4 +4,6 @@
 
 gmut_fuzz::mutator!("json");
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = std::hint::black_box(data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    std::hint::black_box(data);
+});

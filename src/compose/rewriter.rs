@@ -121,13 +121,13 @@ impl Rewriter {
         });
         let mut pairs: Vec<_> = pairs
             .map(|(node, rewrite)| {
-                let uses = self.uses.get(&rewrite.name).copied().filter(|_| options.diversity).unwrap_or(0);
+                let uses = options.diversity.then(|| self.uses.get(&rewrite.name).copied()).flatten().unwrap_or(0);
                 // The least of exponential delays is a weighted choice.
                 let delay = -((1 + rng.below(RESOLUTION)) as f64 / RESOLUTION as f64).ln() / f64::from(rewrite.weight);
                 (uses, delay, node, rewrite)
             })
             .collect();
-        pairs.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        pairs.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
 
         before.assign(result);
         // A template that draws at random may fail once and then serve.

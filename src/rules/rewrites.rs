@@ -2,13 +2,16 @@
 
 use std::collections::VecDeque;
 
+use rustc_hash::FxHashSet;
+
 use super::generators::options;
-use super::quotes::Binding;
+use super::quotes::{Binding, Bindings};
 use super::{Compiled, Compiler};
 use crate::grammar::diagnostic::Diagnostic;
 use crate::grammar::read::names::quoted;
 use crate::grammar::rules::ast;
 use crate::grammar::view::rules::{NodePattern, Pattern, Rewrite};
+use crate::grammar::view::{SymbolId, Term};
 
 /// How many rules above its site a template is tried as.
 const MOST_TRIED: usize = 32;
@@ -63,8 +66,10 @@ impl Compiler<'_> {
         self.collect_bindings(pattern, &mut bound);
         let guard = written.guard.as_ref().map(|guard| self.expression(guard, &bound)).transpose()?;
         let (mut to_try, mut tried, mut fault, mut is_placed) = (VecDeque::from([site]), vec![site], None, false);
+        let shares = options(&written.template);
+        let bare: Vec<_> = shares.iter().filter_map(|(_, quote)| bare_binding(quote.ok()?, &bound)).collect();
         while let Some(replaces) = to_try.pop_front() {
-            match self.generator(&options(&written.template), Some(replaces), &bound, false) {
+            let is_too_narrow = match self.generator(&shares, Some(replaces), &bound, false) {
                 Ok(generator) => {
                     self.check_bindings(&generator, &bound, &written.name.origin)?;
                     let template = self.add_generator(generator, &written.name.origin)?;
@@ -82,21 +87,40 @@ impl Compiler<'_> {
                         brackets,
                     });
                     is_placed = true;
+                    false
                 }
                 Err(cause) => {
                     // The symbol under which most of the templates parse is the one that was meant.
                     let place = |fault: &Diagnostic| fault.origin.as_ref().map(|origin| origin.span.start);
                     fault = fault.filter(|known| place(known) >= place(&cause)).or(Some(cause));
-                    for &holder in &self.holders[replaces.index()] {
-                        if !tried.contains(&holder) && tried.len() < MOST_TRIED {
-                            tried.push(holder);
-                            to_try.push_back(holder);
-                        }
-                    }
+                    true
+                }
+            };
+            for &holder in &self.holders[replaces.index()] {
+                // A bare binding parses as anything, but what it binds may fit only further up.
+                let is_wanted = is_too_narrow || bare.iter().any(|&symbol| self.can_be(symbol, holder));
+                if is_wanted && !tried.contains(&holder) && tried.len() < MOST_TRIED {
+                    tried.push(holder);
+                    to_try.push_back(holder);
                 }
             }
         }
         fault.filter(|_| !is_placed).map_or(Ok(()), Err)
+    }
+
+    /// Whether a node of `outer` can be one of `inner` and nothing more but white space.
+    fn can_be(&self, outer: SymbolId, inner: SymbolId) -> bool {
+        let (view, mut to_visit, mut seen) = (&*self.view, vec![outer], FxHashSet::from_iter([outer]));
+        while let Some(symbol) = to_visit.pop() {
+            for alternative in view[symbol].choice().iter().flat_map(|choice| &choice.alternatives) {
+                let mut solid =
+                    view.terms(alternative.slot).filter(|term| !term.symbol().is_some_and(|it| view[it].blank));
+                if let (Some(Term::Symbol(only)), None) = (solid.next(), solid.next()) {
+                    to_visit.extend(seen.insert(only).then_some(only));
+                }
+            }
+        }
+        seen.contains(&inner)
     }
 
     fn collect_bindings(&self, pattern: &NodePattern, bound: &mut Vec<(String, Binding)>) {
@@ -110,4 +134,11 @@ impl Compiler<'_> {
             }
         }
     }
+}
+
+/// The symbol of what `quote` binds, if it is one binding and nothing else.
+fn bare_binding(quote: &ast::Quote, bound: &Bindings) -> Option<SymbolId> {
+    let [ast::Piece::Binding { name: Some(name), .. }] = quote.pieces.as_slice() else { return None };
+    let (_, Binding::Node(symbol)) = bound.iter().find(|known| known.0 == name.text)? else { return None };
+    *symbol
 }

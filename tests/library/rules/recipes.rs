@@ -20,5 +20,5 @@ fn every_recipe_in_the_docs_works() {
             checked += 1;
         }
     }
-    assert_eq!(checked, 6);
+    assert_eq!(checked, 7);
 }

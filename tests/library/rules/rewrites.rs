@@ -142,3 +142,11 @@ fn a_marker_counts_only_in_a_comment() {
     );
     assert_eq!(Vec::from_iter(results(&grammar, "(1);<GMUT-TARGET>\n(2)(3)")), ["(1);<GMUT-TARGET> (0)(3)"]);
 }
+
+#[test]
+fn a_bare_binding_takes_the_place_of_as_wide_a_node_as_it_needs() {
+    let unwrap = |name, rules, input| Vec::from_iter(results(&built_in(name, rules), input));
+    assert_eq!(unwrap("lua", "r: `f($x)` => `$x`;", "x=f(a+1)"), ["x=a+1"]);
+    assert_eq!(unwrap("lua", "r: `f($x)` => `$x`;", "f(g())f(1)"), ["g()f(1)"]);
+    assert_eq!(unwrap("json", "r: `[$x]` => `$x`;", r#"{"a":[1]}"#), [r#"{"a":1}"#]);
+}

@@ -121,7 +121,7 @@ example-solidity: $(SOLC)/installed
 	$(CHECK_SOLIDITY) 1000
 
 $(SOLC)/installed:
-	@scripts/require c++ node npm
+	@scripts/require c++ node
 	npm install --silent --ignore-scripts --no-save --prefix $(SOLC) $(subst -,@,$(notdir $(SOLC)))
 	touch $@
 

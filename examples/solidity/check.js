@@ -29,13 +29,9 @@ function grammarFolder() {
 
 // Passes `use` the folder that a gmut command has filled.
 function withOutputs(args, use) {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "gmut-solidity-"));
-  try {
-    execFileSync(gmut, [...args, "-g", grammar, "--seed", "0", "-n", count, "-o", folder]);
-    return use(folder);
-  } finally {
-    fs.rmSync(folder, { recursive: true });
-  }
+  using folder = fs.mkdtempDisposableSync(path.join(os.tmpdir(), "gmut-solidity-"));
+  execFileSync(gmut, [...args, "-g", grammar, "--seed", "0", "-n", count, "-o", folder.path]);
+  return use(folder.path);
 }
 
 function errorsOf(content, withBytecode) {

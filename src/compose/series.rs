@@ -129,8 +129,7 @@ impl Generator {
     /// # Errors
     /// If a setting is out of range, or no sentence can hold a top-level rule.
     pub fn with_options(grammar: &Grammar, options: GeneratorOptions) -> Result<Self, Error> {
-        let refuse_unless =
-            |is_fine: bool, rule: &str| is_fine.then_some(()).ok_or_else(|| Error::Setting(rule.into()));
+        let refuse_unless = |is_fine: bool, rule: &str| is_fine.ok_or_else(|| Error::Setting(rule.into()));
         refuse_unless((0.0..=1.0).contains(&options.harvest_weight), "the harvest weight must be from 0 to 1")?;
         refuse_unless((0.0..=1000.0).contains(&options.complexity_bias), "the complexity bias must be from 0 to 1000")?;
         let (mut generator, view) = (Self::new(grammar), grammar.view());

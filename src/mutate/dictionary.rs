@@ -39,8 +39,8 @@ impl Dictionary {
         let is_quoted = 2 * lines.iter().filter(|line| line.ends_with('"')).count() >= lines.len();
         let words = lines.into_iter().map(|line| {
             let fault = |message| {
-                let start = line.as_ptr().addr() - text.as_ptr().addr();
-                Diagnostic::new(message, Origin { file: Bundle::MAIN, span: start..start + line.len() })
+                let span = text.substr_range(line).unwrap_or_default().into();
+                Diagnostic::new(message, Origin { file: Bundle::MAIN, span })
                     .with_hint(r#"write an entry as name="text" or "text", with \\, \" and \xNN for other bytes"#)
                     .into_error(bundle)
             };

@@ -10,7 +10,7 @@ pub fn propose(bench: &mut Workbench, excess: usize) -> Option<Edit> {
     let Workbench { view, tree, editor, rng, scratch, .. } = bench;
     let hit = rng.below(tree.nodes.len());
     let is_long_enough = |&node: &usize| tree.nodes[node].len as usize >= excess;
-    let mut path = tree.ancestors(Some(hit).filter(|_| !tree.nodes.is_empty())?).chain([hit]).peekable();
+    let mut path = tree.ancestors((!tree.nodes.is_empty()).then_some(hit)?).chain([hit]).peekable();
     let root = *path.peek()?;
     let node = path.take_while(is_long_enough).last().unwrap_or(root);
 

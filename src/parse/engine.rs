@@ -121,7 +121,7 @@ impl Engine {
     ) -> Result<(), usize> {
         forest.nodes.clear();
         if view[symbol].is_token() && holes.is_empty() {
-            scanner.is_token(view, symbol, &forest.text, ModeStack::START).then_some(()).ok_or(0_usize)?;
+            scanner.is_token(view, symbol, &forest.text, ModeStack::START).ok_or(0_usize)?;
             forest.nodes.push(Node { symbol, size: 1, len: forest.text.len() as u32, ..Node::default() });
             return Ok(());
         }

@@ -13,7 +13,7 @@ fn judge(input: &[u8]) -> Verdict {
     if output.status.success() {
         Verdict::Accepted
     } else {
-        Verdict::SyntaxError(String::from_utf8_lossy(&output.stderr).into_owned())
+        Verdict::SyntaxError(String::from_utf8_lossy_owned(output.stderr))
     }
 }
 

@@ -57,13 +57,14 @@ fn judge(input: &[u8]) -> Verdict {
 }
 
 fn open() -> Connection {
-    let database = Connection::open_in_memory().unwrap();
+    let mut database = Connection::open_in_memory().unwrap();
     database.execute_batch("CREATE TABLE known(c)").unwrap();
     // Some pragmas take effect as they are prepared.
-    database.authorizer(Some(|context: AuthContext| match context.action {
+    let authorize = |context: AuthContext| match context.action {
         AuthAction::Pragma { .. } => Authorization::Ignore,
         _ => Authorization::Allow,
-    }));
+    };
+    database.authorizer(Some(authorize)).unwrap();
     database
 }
 

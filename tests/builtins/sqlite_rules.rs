@@ -20,11 +20,11 @@ const DENIED_PRAGMAS: [&str; 5] =
     ["temp_store", "temp_store_directory", "data_store_directory", "hard_heap_limit", "soft_heap_limit"];
 
 fn open() -> Connection {
-    let database = Connection::open_in_memory().unwrap();
+    let mut database = Connection::open_in_memory().unwrap();
     database.execute_batch("PRAGMA temp_store = MEMORY").unwrap();
     database.set_limit(Limit::SQLITE_LIMIT_LENGTH, 20_000).unwrap();
-    database.progress_handler(50_000, Some(|| true));
-    database.authorizer(Some(|context: AuthContext| match context.action {
+    database.progress_handler(50_000, Some(|| true)).unwrap();
+    let authorize = |context: AuthContext| match context.action {
         AuthAction::Attach { .. } | AuthAction::Function { function_name: "load_extension" | "fts3_tokenizer" } => {
             Authorization::Deny
         }
@@ -34,7 +34,8 @@ fn open() -> Connection {
         // Such as an ATTACH whose file is named by an expression.
         AuthAction::Unknown { .. } => Authorization::Deny,
         _ => Authorization::Allow,
-    }));
+    };
+    database.authorizer(Some(authorize)).unwrap();
     database
 }
 

@@ -8,7 +8,7 @@ use crate::verdict::Verdict;
 
 fn judge(input: &[u8]) -> Verdict {
     let output = tool::run("xmllint", &["--noout", "--nonet", "--nocatalogs", "-"], input);
-    let messages = String::from_utf8_lossy(&output.stderr).into_owned();
+    let messages = String::from_utf8_lossy_owned(output.stderr);
     match output.status.success() {
         false => Verdict::SyntaxError(messages),
         // libxml2 goes on after errors of namespaces and validity.

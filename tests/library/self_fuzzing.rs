@@ -5,6 +5,7 @@ mod laws;
 #[path = "../../fuzz/src/sources.rs"]
 mod sources;
 
+use std::assert_matches;
 use std::panic::catch_unwind;
 
 use gmut::{
@@ -130,7 +131,7 @@ fn millions_of_obligatory_empty_parts_are_refused() {
 fn a_count_too_vast_to_estimate_is_refused() {
     let nested = format!(r#"s = "y" / {}("" / "" / "x"){}"#, "50(".repeat(14), ")".repeat(14));
     let error = Counter::new(&grammar("g.abnf", &nested), 4).err().unwrap();
-    assert!(matches!(error, Error::Limit(_)), "{error}");
+    assert_matches!(error, Error::Limit(_));
 }
 
 #[test]

@@ -51,7 +51,7 @@ impl Home {
 #[track_caller]
 fn run(command: &mut Command, status: i32) -> String {
     let output = command.output().unwrap();
-    let complaints = String::from_utf8_lossy(&output.stderr).into_owned();
+    let complaints = String::from_utf8_lossy_owned(output.stderr);
     assert_eq!(output.status.code(), Some(status), "{complaints}");
     complaints
 }

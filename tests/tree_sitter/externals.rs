@@ -40,7 +40,7 @@ fn samples_teach_quotes_and_indentation() {
     let run = |args: &str| {
         let output =
             gmut().args(args.split(' ')).args(["-g", ".", "--seed", "1"]).current_dir(&folder).output().unwrap();
-        [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+        [output.stdout, output.stderr].map(String::from_utf8_lossy_owned)
     };
     let [out, err] = run("gen -n 20");
     assert!(err.contains("_indent") && !out.contains("indent") && !out.contains('"'), "{out}{err}");

@@ -51,7 +51,7 @@ pub fn run(setup: &Setup, folder: &Path, number: u64, seconds: u64) -> Result<Ru
         stop(&mut fuzzer)?;
         watched?;
 
-        let log = String::from_utf8_lossy(&fs::read(log_path)?).into_owned();
+        let log = String::from_utf8_lossy_owned(fs::read(log_path)?);
         let total = setup.executions(folder, &log, executions).unwrap_or(executions);
         let was_cut_short = starts > 1 && clock.seconds() >= length;
         ensure!(total > executions || was_cut_short, "the fuzzer ran no input:\n{}", tail(&log));

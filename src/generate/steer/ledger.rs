@@ -71,7 +71,7 @@ impl Ledger {
         fits: impl Fn(WayId) -> bool,
     ) -> Option<WayId> {
         const MOST_LOOKS: usize = 64;
-        let range = Some(ways.of(symbol)).filter(|_| self.fresh[symbol.index()] > 0)?;
+        let range = (self.fresh[symbol.index()] > 0).then(|| ways.of(symbol))?;
         let from = range.start + choices.below(range.len());
         let mut nearby = (from..range.end).chain(range.start..from).take(MOST_LOOKS);
         let way = nearby.find(|&way| self.records[way].is_fresh() && fits(way))?;

@@ -120,8 +120,7 @@ fn read_words(bundle: &mut Bundle, template: &mut Template) -> Result<(), Error>
             let text = &bundle.file(file).text;
             let lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
             let words = lines.map(|line| {
-                let start = line.as_ptr().addr() - text.as_ptr().addr();
-                let origin = Origin { file, span: start..start + line.len() };
+                let origin = Origin { file, span: text.substr_range(line).unwrap_or_default().into() };
                 Quote { pieces: vec![Piece::Text(line.into())], origin }
             });
             let words: Vec<_> = words.collect();

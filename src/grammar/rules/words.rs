@@ -85,7 +85,7 @@ pub fn weight(input: &mut Input<'_>) -> Parsed<f32> {
 /// A string, as a name for something.
 pub fn text(input: &mut Input<'_>) -> Parsed<Name> {
     let (bytes, origin) = string(input)?;
-    Ok(Name { text: String::from_utf8_lossy(&bytes).into_owned(), origin })
+    Ok(Name { text: String::from_utf8_lossy_owned(bytes), origin })
 }
 
 pub fn string(input: &mut Input<'_>) -> Parsed<(Vec<u8>, Origin)> {

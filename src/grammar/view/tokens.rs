@@ -60,7 +60,7 @@ pub fn fold(view: &mut View, order: &Order, tuning: &Tuning, folding: Folding) {
     for component in order.0.iter().filter(|component| !component.recursive) {
         let symbol = component.symbols[0];
         let Some(texture) = texture(view, &textures, symbol).filter(|_| !unfolded.contains(&symbol)) else { continue };
-        textures[symbol.index()] = Some(texture).filter(|_| !is_named[symbol.index()]);
+        textures[symbol.index()] = (!is_named[symbol.index()]).then_some(texture);
         let is_token = match &view[symbol].shape {
             Shape::Class(_) => true,
             _ if folding == Folding::None => false,

@@ -63,7 +63,7 @@ pub trait CommandExt {
 impl CommandExt for Command {
     fn exits_with(&mut self, status: i32) -> String {
         let output = self.output().unwrap_or_else(|cause| panic!("cannot run {self:?}: {cause}. Try `make test`"));
-        let log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        let log = String::from_utf8_lossy_owned([output.stdout, output.stderr].concat());
         assert_eq!(output.status.code(), Some(status), "{self:?}\n{log}");
         assert!(!log.contains("a bug in gmut"), "{self:?}\n{log}");
         log

@@ -94,7 +94,7 @@ fn check_version(language: &Language) -> Result<(), String> {
         let advice = format!("run `tree-sitter generate --abi {newest}`");
         return Err(format!("it has ABI version {version}, and gmut takes {oldest} to {newest}; {advice}"));
     }
-    language.is_parseable().then_some(()).ok_or_else(|| "it has no lexer".to_owned())
+    language.is_parseable().ok_or_else(|| "it has no lexer".to_owned())
 }
 
 #[cfg(test)]

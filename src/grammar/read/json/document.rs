@@ -85,7 +85,8 @@ impl<'a> Value<'a> {
 
     fn part(self, raw: &'a RawValue) -> Self {
         let source = raw.get();
-        Self { source, offset: self.offset + (source.as_ptr().addr() - self.source.as_ptr().addr()) }
+        let span = self.source.substr_range(source).expect("a raw value borrows from its document");
+        Self { source, offset: self.offset + span.start }
     }
 }
 

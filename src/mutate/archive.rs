@@ -1,89 +1,125 @@
-//! The trees that the cache has no room for, packed to about a quarter. Unpacking is some ten times as quick as parsing.
+//! The trees that the cache has no room for, packed to about a fifth. Unpacking is far quicker than parsing.
 
+use std::ops::Range;
+
+use bitpacking::{BitPacker, BitPacker1x};
 use rustc_hash::FxHashMap;
 
 use super::cache::Facts;
 use crate::grammar::view::SymbolId;
 use crate::tree::forest::{Forest, Node};
 
-/// What a tree takes beyond its packed nodes, with its share of the table's empty slots.
-const OVERHEAD: usize = 2 * size_of::<(u64, Packed)>() + 16;
-
 /// It holds no text, since whoever asks for it has that.
-struct Packed {
-    numbers: Box<[u8]>,
+struct Record {
+    hash: u64,
+    bytes: Range<usize>,
+    text_len: u32,
+    node_count: u32,
+    overscan: u32,
     facts: Facts,
 }
 
+/// All packed nodes lie in one block. Blocks of their own would outlive the cache's, and split the gaps that those leave.
 pub struct Archive {
-    trees: FxHashMap<u64, Packed>,
-    pub memory: usize,
-    pub most_memory: usize,
+    bytes: Vec<u8>,
+    /// In the order of their bytes.
+    records: Vec<Record>,
+    places: FxHashMap<u64, usize>,
+    most_bytes: usize,
+    most_records: usize,
     purges: u64,
 }
 
 impl Archive {
-    pub fn new(most_memory: usize) -> Self {
-        Self { trees: FxHashMap::default(), memory: 0, most_memory, purges: 0 }
+    /// An eighth of the memory goes to the records and their table.
+    pub fn new(memory: usize) -> Self {
+        let (most_bytes, most_records) = (memory / 8 * 7, memory / 8 / (size_of::<Record>() + 32));
+        let (bytes, records, places) = Default::default();
+        Self { bytes, records, places, most_bytes, most_records, purges: 0 }
     }
 
     pub fn store(&mut self, hash: u64, tree: &Forest, facts: Facts) {
-        self.trees.entry(hash).or_insert_with(|| {
-            let numbers = pack(tree);
-            self.memory += numbers.len() + OVERHEAD;
-            Packed { numbers, facts }
-        });
-        // Each purge drops another sixteenth, by hash.
-        while self.memory > self.most_memory {
-            self.purges += 1;
-            let dropped = self.trees.extract_if(|hash, _| hash % 16 == self.purges % 16);
-            self.memory -= dropped.map(|(_, packed)| packed.numbers.len() + OVERHEAD).sum::<usize>();
+        if self.places.contains_key(&hash) {
+            return;
         }
+        // Pages cost nothing until they are written, and growing by steps would leave gaps behind.
+        self.bytes.reserve_exact(self.most_bytes - self.bytes.len());
+        let start = self.bytes.len();
+        pack(&tree.nodes, &mut self.bytes);
+        let (bytes, text_len, node_count) = (start..self.bytes.len(), tree.text.len() as u32, tree.nodes.len() as u32);
+        self.places.insert(hash, self.records.len());
+        self.records.push(Record { hash, bytes, text_len, node_count, overscan: tree.overscan, facts });
+        while self.bytes.len() > self.most_bytes || self.records.len() > self.most_records {
+            self.purge();
+        }
+    }
+
+    /// Drops another eighth of the trees, by hash, and closes the gaps.
+    fn purge(&mut self) {
+        self.purges += 1;
+        self.records.retain(|record| record.hash % 8 != self.purges % 8);
+        self.places.clear();
+        let mut end = 0;
+        for (place, record) in self.records.iter_mut().enumerate() {
+            self.bytes.copy_within(record.bytes.clone(), end);
+            record.bytes = end..end + record.bytes.len();
+            end = record.bytes.end;
+            self.places.insert(record.hash, place);
+        }
+        self.bytes.truncate(end);
     }
 
     /// The tree of `text`, which has this hash.
     pub fn restore(&self, hash: u64, text: &[u8]) -> Option<(Forest, Facts)> {
-        let packed = self.trees.get(&hash)?;
-        Some((unpack(&packed.numbers, text)?, packed.facts.clone()))
+        let record = &self.records[*self.places.get(&hash)?];
+        // Only a collision of hashes can bring a text of another length.
+        (record.text_len as usize == text.len()).then_some(())?;
+        let (nodes, overscan) =
+            (unpack(&self.bytes[record.bytes.clone()], record.node_count as usize), record.overscan);
+        let tree = Forest { text: text.to_vec(), nodes, overscan, copied: 0..text.len(), has_blank_regions: false };
+        Some((tree, record.facts.clone()))
     }
 }
 
-/// Whether `node` spans all of the node before it, as half of all nodes do. It then needs no span of its own.
-fn fills(node: Node, before: Node) -> bool {
-    (node.size + 1, node.start, node.len) == (before.size, before.start, before.len)
-}
+const BLOCK_LEN: usize = BitPacker1x::BLOCK_LEN;
 
-fn pack(tree: &Forest) -> Box<[u8]> {
-    let (mut bytes, mut before) = (Vec::with_capacity(6 * tree.nodes.len()), Node::default());
-    let mut write = |number: u32| _ = leb128::write::unsigned(&mut bytes, number.into());
-    [tree.text.len() as u32, tree.nodes.len() as u32, tree.overscan].into_iter().for_each(&mut write);
-    for &node in &tree.nodes {
-        write(node.symbol.0.into());
-        write(2 * u32::from(node.detail) + u32::from(fills(node, before)));
-        if !fills(node, before) {
-            [node.size, node.start.wrapping_sub(before.start), node.len].into_iter().for_each(&mut write);
+/// A block of nodes, field by field. Each field takes the bits that its largest value in the block needs.
+type Columns = [[u32; BLOCK_LEN]; 5];
+
+fn pack(nodes: &[Node], bytes: &mut Vec<u8>) {
+    let (packer, mut last_start) = (BitPacker1x::new(), 0);
+    for block in nodes.chunks(BLOCK_LEN) {
+        let mut columns = Columns::default();
+        for (row, node) in block.iter().enumerate() {
+            let step = node.start.wrapping_sub(std::mem::replace(&mut last_start, node.start));
+            let fields = [node.symbol.0.into(), node.detail.into(), node.size, step, node.len];
+            columns.iter_mut().zip(fields).for_each(|(column, field)| column[row] = field);
         }
-        before = node;
+        for column in &columns {
+            let (bits, mut packed) = (packer.num_bits(column), [0; size_of::<[u32; BLOCK_LEN]>()]);
+            let len = packer.compress(column, &mut packed, bits);
+            bytes.push(bits);
+            bytes.extend_from_slice(&packed[..len]);
+        }
     }
-    bytes.as_slice().into()
 }
 
-/// `None` for a text of another length, which only a collision of hashes can bring.
-fn unpack(mut bytes: &[u8], text: &[u8]) -> Option<Forest> {
-    let mut read = || leb128::read::unsigned(&mut bytes).ok().map(|number| number as u32);
-    (read()? as usize == text.len()).then_some(())?;
-    let (count, overscan, mut node) = (read()? as usize, read()?, Node::default());
-    let mut nodes = Vec::with_capacity(count);
-    for _ in 0..count {
-        let (symbol, detail) = (SymbolId(read()? as u16), read()?);
-        let (size, start, len) = match detail % 2 {
-            1 => (node.size - 1, node.start, node.len),
-            _ => (read()?, node.start.wrapping_add(read()?), read()?),
-        };
-        node = Node { symbol, detail: (detail / 2) as u16, size, start, len };
-        nodes.push(node);
+fn unpack(mut bytes: &[u8], count: usize) -> Vec<Node> {
+    let (packer, mut nodes, mut start) = (BitPacker1x::new(), Vec::with_capacity(count), 0u32);
+    let mut columns = Columns::default();
+    while nodes.len() < count {
+        for column in &mut columns {
+            let len = packer.decompress(&bytes[1..], column, bytes[0]);
+            bytes = &bytes[1 + len..];
+        }
+        let [symbols, details, sizes, steps, lens] = &columns;
+        nodes.extend((0..BLOCK_LEN.min(count - nodes.len())).map(|row| {
+            start = start.wrapping_add(steps[row]);
+            let (symbol, detail) = (SymbolId(symbols[row] as u16), details[row] as u16);
+            Node { symbol, detail, size: sizes[row], start, len: lens[row] }
+        }));
     }
-    Some(Forest { text: text.to_vec(), nodes, overscan, copied: 0..text.len(), has_blank_regions: false })
+    nodes
 }
 
 #[cfg(test)]
@@ -105,15 +141,18 @@ mod tests {
             for _ in 0..20 {
                 let (mut tree, hash) = (Forest::default(), stored.len() as u64);
                 editor.fill(grammar.view(), &mut rng, 600, &mut tree).unwrap();
-                let mut roomy = Archive::new(usize::MAX);
+                let mut roomy = Archive::new(1 << 20);
                 [&mut roomy, &mut archive].into_iter().for_each(|it| it.store(hash, &tree, Facts::default()));
                 let (restored, _) = roomy.restore(hash, &tree.text).unwrap();
-                assert_eq!((restored.nodes, restored.overscan), (tree.nodes, tree.overscan));
-                assert!(archive.memory <= archive.most_memory);
-                stored.push(tree.text);
+                assert_eq!((&restored.nodes, restored.overscan), (&tree.nodes, tree.overscan));
+                assert!(archive.bytes.len() <= archive.most_bytes);
+                stored.push(tree);
             }
         }
-        let kept = (0..).zip(&stored).filter(|(hash, text)| archive.restore(*hash, text).is_some()).count();
+        let kept: Vec<_> =
+            (0..).zip(&stored).filter_map(|(hash, tree)| Some((archive.restore(hash, &tree.text)?.0, tree))).collect();
+        assert!(kept.iter().all(|(restored, tree)| restored.nodes == tree.nodes));
+        let kept = kept.len();
         assert!((stored.len() / 4..stored.len()).contains(&kept), "{kept}");
     }
 }

@@ -7,8 +7,10 @@ use crate::edit::conditions::Goal;
 use crate::generate::Choices;
 use crate::tree::forest::Forest;
 
-/// What an entry takes beyond its tree.
-const OVERHEAD: usize = 256;
+/// What a tree is counted as. Tables never shrink, so a floor keeps them small where entries are tiny.
+fn charge(tree: &Forest) -> usize {
+    (tree.memory() + 256).max(2048)
+}
 
 pub struct Entry {
     hash: u64,
@@ -41,9 +43,9 @@ pub struct Cache {
 }
 
 impl Cache {
-    /// About half of the memory goes to the archive.
+    /// Half of the memory goes to trees, and most of the rest to the archive.
     pub fn new(memory: usize) -> Self {
-        let archive = Archive::new(memory / 2);
+        let archive = archive_beside(memory / 2);
         Self { entries: Vec::new(), places: FxHashMap::default(), memory: 0, most_memory: memory / 2, archive }
     }
 
@@ -51,10 +53,10 @@ impl Cache {
         *self = Self::new(2 * self.most_memory);
     }
 
-    /// Lowers the limit. A cache that is over it is emptied, as the gaps that evictions leave are too small to use.
+    /// Lowers the limit and drops the archive. A cache over the limit is emptied, as evictions leave useless gaps.
     pub fn narrow(&mut self, memory: usize) {
-        (self.most_memory, self.archive.most_memory) = (memory / 2, memory / 2);
-        if self.memory.max(self.archive.memory) > self.most_memory {
+        (self.most_memory, self.archive) = (memory / 2, archive_beside(memory / 2));
+        if self.memory > self.most_memory {
             self.clear();
         }
         #[cfg(target_env = "gnu")]
@@ -94,11 +96,11 @@ impl Cache {
 
     /// Evicts at random, because engines go round their corpus in order, which defeats evicting the oldest.
     pub fn insert(&mut self, hash: u64, tree: Forest, facts: Facts, choices: &mut impl Choices) -> usize {
-        self.memory += tree.memory() + OVERHEAD;
+        self.memory += charge(&tree);
         while self.memory > self.most_memory && !self.entries.is_empty() {
             let place = choices.below(self.entries.len());
             let evicted = self.entries.swap_remove(place);
-            self.memory -= evicted.tree.memory() + OVERHEAD;
+            self.memory -= charge(&evicted.tree);
             self.places.remove(&evicted.hash);
             self.places.extend(self.entries.get(place).map(|moved| (moved.hash, place)));
             self.archive.store(evicted.hash, &evicted.tree, evicted.facts);
@@ -107,6 +109,11 @@ impl Cache {
         self.entries.push(Entry { hash, tree, facts, cost: 0.0, worth: 1.0, tries: 0 });
         self.entries.len() - 1
     }
+}
+
+/// It leaves room for the gaps between the trees, which widen while entries grow.
+fn archive_beside(tree_memory: usize) -> Archive {
+    Archive::new(tree_memory / 5 * 4)
 }
 
 /// glibc keeps the pages of small blocks that were freed, and takes new ones for the large blocks of a parse.

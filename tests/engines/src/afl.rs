@@ -113,14 +113,26 @@ fn bad_settings_end_afl_fuzz_with_their_cause() {
     assert_eq!(sandbox.files(CRASHES, "id:"), []);
 }
 
+/// `target` prints its peak memory in MB.
+fn assert_under_the_cap(target: &mut Command) {
+    let log = target.succeeds();
+    let peak: usize = log.lines().find_map(|line| line.strip_prefix("peak ")).unwrap().parse().unwrap();
+    println!("{peak} MB");
+    assert!(peak <= 256, "{target:?}: {peak} MB");
+}
+
 #[test]
 fn entries_of_megabytes_after_a_full_cache_stay_under_the_cap_on_memory() {
     let sandbox = Sandbox::new();
     sandbox.compile("cc", &[], "large_inputs.c").link_shared().succeeds();
     for (grammar, parts) in [("json", ["[", "1,", "1]"]), ("sqlite", ["", "select a+1,b from t;", ""])] {
-        let log = sandbox.target().env("GMUT_GRAMMAR", grammar).args(parts).succeeds();
-        let peak: usize = log.lines().find_map(|line| line.strip_prefix("peak ")).unwrap().parse().unwrap();
-        println!("{grammar}: {peak} MB");
-        assert!(peak <= 256, "{grammar}: {peak} MB");
+        assert_under_the_cap(sandbox.target().env("GMUT_GRAMMAR", grammar).args(parts));
     }
+}
+
+#[test]
+fn entries_that_outgrow_the_gaps_in_the_heap_stay_under_the_cap_on_memory() {
+    let sandbox = Sandbox::new();
+    sandbox.compile("cc", &[], "growing_inputs.c").link_shared().succeeds();
+    assert_under_the_cap(sandbox.target().env("GMUT_GRAMMAR", "json"));
 }

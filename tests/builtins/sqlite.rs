@@ -57,7 +57,7 @@ fn judge(input: &[u8]) -> Verdict {
 }
 
 fn open() -> Connection {
-    let mut database = Connection::open_in_memory().unwrap();
+    let database = Connection::open_in_memory().unwrap();
     database.execute_batch("CREATE TABLE known(c)").unwrap();
     // Some pragmas take effect as they are prepared.
     let authorize = |context: AuthContext| match context.action {

@@ -20,7 +20,7 @@ const DENIED_PRAGMAS: [&str; 5] =
     ["temp_store", "temp_store_directory", "data_store_directory", "hard_heap_limit", "soft_heap_limit"];
 
 fn open() -> Connection {
-    let mut database = Connection::open_in_memory().unwrap();
+    let database = Connection::open_in_memory().unwrap();
     database.execute_batch("PRAGMA temp_store = MEMORY").unwrap();
     database.set_limit(Limit::SQLITE_LIMIT_LENGTH, 20_000).unwrap();
     database.progress_handler(50_000, Some(|| true)).unwrap();

@@ -42,16 +42,20 @@ impl Archive {
         if self.places.contains_key(&hash) {
             return;
         }
-        // Pages cost nothing until they are written, and growing by steps would leave gaps behind.
-        self.bytes.reserve_exact(self.most_bytes - self.bytes.len());
-        let start = self.bytes.len();
-        pack(&tree.nodes, &mut self.bytes);
-        let (bytes, text_len, node_count) = (start..self.bytes.len(), tree.text.len() as u32, tree.nodes.len() as u32);
-        self.places.insert(hash, self.records.len());
-        self.records.push(Record { hash, bytes, text_len, node_count, overscan: tree.overscan, facts });
-        while self.bytes.len() > self.most_bytes || self.records.len() > self.most_records {
+        let packed = pack(&tree.nodes);
+        if packed.len() > self.most_bytes || self.most_records == 0 {
+            return;
+        }
+        while self.bytes.len() + packed.len() > self.most_bytes || self.records.len() == self.most_records {
             self.purge();
         }
+        // Pages cost nothing until they are written, and growing by steps would leave gaps behind.
+        self.bytes.reserve_exact(self.most_bytes - self.bytes.len());
+        let bytes = self.bytes.len()..self.bytes.len() + packed.len();
+        self.bytes.extend(packed);
+        let (text_len, node_count) = (tree.text.len() as u32, tree.nodes.len() as u32);
+        self.places.insert(hash, self.records.len());
+        self.records.push(Record { hash, bytes, text_len, node_count, overscan: tree.overscan, facts });
     }
 
     /// Drops another eighth of the trees, by hash, and closes the gaps.
@@ -86,8 +90,8 @@ const BLOCK_LEN: usize = BitPacker1x::BLOCK_LEN;
 /// A block of nodes, field by field. Each field takes the bits that its largest value in the block needs.
 type Columns = [[u32; BLOCK_LEN]; 5];
 
-fn pack(nodes: &[Node], bytes: &mut Vec<u8>) {
-    let (packer, mut last_start) = (BitPacker1x::new(), 0);
+fn pack(nodes: &[Node]) -> Vec<u8> {
+    let (packer, mut bytes, mut last_start) = (BitPacker1x::new(), Vec::with_capacity(4 * nodes.len()), 0);
     for block in nodes.chunks(BLOCK_LEN) {
         let mut columns = Columns::default();
         for (row, node) in block.iter().enumerate() {
@@ -102,6 +106,7 @@ fn pack(nodes: &[Node], bytes: &mut Vec<u8>) {
             bytes.extend_from_slice(&packed[..len]);
         }
     }
+    bytes
 }
 
 fn unpack(mut bytes: &[u8], count: usize) -> Vec<Node> {

@@ -59,7 +59,6 @@ impl Cache {
         if self.memory > self.most_memory {
             self.clear();
         }
-        #[cfg(target_env = "gnu")]
         return_free_pages();
     }
 
@@ -116,12 +115,14 @@ fn archive_beside(tree_memory: usize) -> Archive {
     Archive::new(tree_memory / 5 * 4)
 }
 
-/// glibc keeps the pages of small blocks that were freed, and takes new ones for the large blocks of a parse.
-#[cfg(target_env = "gnu")]
-#[expect(unsafe_code, reason = "the allocator is C")]
-fn return_free_pages() {
-    unsafe extern "C" {
-        safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
+/// glibc keeps the pages of blocks that were freed, and takes new ones for the larger blocks of a parse.
+pub fn return_free_pages() {
+    #[cfg(target_env = "gnu")]
+    #[expect(unsafe_code, reason = "the allocator is C")]
+    {
+        unsafe extern "C" {
+            safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
+        }
+        malloc_trim(0);
     }
-    malloc_trim(0);
 }

@@ -368,7 +368,12 @@ impl Mutator {
 
     /// Makes the scratch tree that of `input`. A parse that needs more memory takes it from the cache, for good.
     fn parse(&mut self, input: &[u8]) -> Outcome {
+        /// Beside a parse of this many bytes, a walk over the heap costs little.
+        const LARGE_LEN: usize = 256 << 10;
         loop {
+            if input.len() >= LARGE_LEN {
+                cache::return_free_pages();
+            }
             let budget = self.options.budget.unwrap_or_else(|| self.allowance.budget(input.len()));
             let outcome = self.editor.parse(self.grammar.view(), input, budget, &mut self.scratch.forest);
             let is_cut_short = outcome == Outcome::OutOfBudget && self.options.budget.is_none();

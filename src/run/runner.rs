@@ -11,6 +11,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::child::Child;
+use super::wire::line;
 use super::{Ending, Error, Interrupt, Program, Run, canonical_json, input_json};
 
 const FILE_MARK: &[u8] = b"@@";
@@ -57,7 +58,7 @@ impl Runner {
     /// # Errors
     /// As for [`Self::run`].
     pub fn ask(&mut self, request: &Value) -> Result<Run, Error> {
-        self.send((request.to_string() + "\n").as_bytes())
+        self.send(line(request).as_bytes())
     }
 
     fn send(&mut self, bytes: &[u8]) -> Result<Run, Error> {

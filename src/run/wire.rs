@@ -15,6 +15,12 @@ pub fn input_json(input: &[u8]) -> Value {
     json!({ "hex": hex, "text": str::from_utf8(input).ok() })
 }
 
+/// A request as one line, also for readers such as Node's, which end a line at Unicode's separators.
+pub fn line(request: &Value) -> String {
+    let escape = |text: String, separator: char| text.replace(separator, &format!("\\u{:04x}", u32::from(separator)));
+    ['\u{85}', '\u{2028}', '\u{2029}'].into_iter().fold(request.to_string(), escape) + "\n"
+}
+
 /// One spelling for a JSON text, whatever its white space, escapes and order of keys. `None` if it is not JSON.
 ///
 /// Numbers stay as written, since rounding them would hide differences.

@@ -70,6 +70,15 @@ fn a_program_is_kept_alive_until_it_fails() {
 }
 
 #[test]
+fn no_reader_finds_a_line_break_within_a_request() {
+    let script = "readline.createInterface(process.stdin).on('line', (line) => console.log(line))";
+    let mut runner = runner(&Program { keep_alive: true, ..Program::new(["node", "-e", script]) });
+    let text = "a\n\r\x0B\x0C\x1C\u{85}\u{2028}\\\u{2029}";
+    let reply: serde_json::Value = serde_json::from_slice(&runner.run(text.as_bytes()).unwrap().stdout).unwrap();
+    assert_eq!(reply["text"], text);
+}
+
+#[test]
 fn replies_are_compared_in_one_spelling_that_rounds_no_number() {
     let spelt = canonical_json(br#" {"b": [1.0, 12345678901234567890123], "a": "\u0041"} "#);
     assert_eq!(spelt.as_deref(), Some(r#"{"a":"A","b":[1.0,12345678901234567890123]}"#));

@@ -1,5 +1,6 @@
 //! Looks up the names in guards and conditions, and writes out the functions that `let` defines.
 
+use super::memos::with_memos;
 use super::quotes::Bindings;
 use super::{Compiled, Compiler};
 use crate::grammar::diagnostic::Diagnostic;
@@ -52,15 +53,11 @@ struct Resolver<'a> {
     loops: usize,
     depth: usize,
     parts: usize,
-    /// The outermost loop whose variable the current part has used.
-    outermost_used: usize,
-    invariants: usize,
 }
 
 impl Compiler<'_> {
     pub(super) fn expression(&self, expression: &ast::Expression, bound: &Bindings) -> Compiled<Expression> {
-        Resolver { compiler: self, bound, loops: 0, depth: 0, parts: 0, outermost_used: usize::MAX, invariants: 0 }
-            .resolve(expression, None)
+        Resolver { compiler: self, bound, loops: 0, depth: 0, parts: 0 }.resolve(expression, None).map(with_memos)
     }
 }
 
@@ -75,7 +72,6 @@ impl<'a> Resolver<'a> {
                 Diagnostic::new("this expression is too large once its functions are written out", name.origin.clone());
             return Err(fault.with_hint("a function cannot call itself"));
         }
-        let used_before = std::mem::replace(&mut self.outermost_used, usize::MAX);
         let resolved = match expression {
             ast::Expression::Integer(value) => Expression::Integer(*value),
             ast::Expression::Text(text) => Expression::Text(text.clone()),
@@ -87,15 +83,8 @@ impl<'a> Resolver<'a> {
             }
             ast::Expression::Call { name, arguments, .. } => self.call(name, arguments, scope)?,
         };
-        let is_invariant = (1..=self.outermost_used).contains(&self.loops);
-        (self.depth, self.outermost_used) = (self.depth - 1, self.outermost_used.min(used_before));
-        Ok(match resolved {
-            Expression::Nodes(..) | Expression::Loop(..) | Expression::Call(..) if is_invariant => {
-                self.invariants += 1;
-                Expression::Invariant(self.invariants - 1, Box::new(resolved))
-            }
-            _ => resolved,
-        })
+        self.depth -= 1;
+        Ok(resolved)
     }
 
     fn all(&mut self, items: &[ast::Expression], scope: Option<&Scope>) -> Compiled<Vec<Expression>> {
@@ -109,10 +98,7 @@ impl<'a> Resolver<'a> {
             local.map(|local| local.meaning),
             binding.filter(|_| self.bound.iter().any(|known| known.0 == name.text)),
         ) {
-            (Some(Meaning::Variable(index)), _) => {
-                self.outermost_used = self.outermost_used.min(index);
-                Ok(Expression::Variable(index))
-            }
+            (Some(Meaning::Variable(index)), _) => Ok(Expression::Variable(index)),
             (Some(Meaning::Argument(argument, outer)), _) => self.resolve(argument, outer),
             (None, Some(binding)) => Ok(Expression::Binding(binding as u16)),
             _ if self.functions().any(|function| function.0.text == name.text) => self.call(name, &[], None),

@@ -4,6 +4,7 @@ mod expressions;
 mod fields;
 mod generators;
 mod measure;
+mod memos;
 mod names;
 mod patterns;
 mod quotes;

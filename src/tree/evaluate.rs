@@ -5,9 +5,11 @@ use std::cmp::Ordering;
 use std::num::IntErrorKind;
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::forest::{Forest, Stretch};
 use crate::grammar::rules::codec::Number;
-use crate::grammar::view::rules::{Expression, Function, Loop};
+use crate::grammar::view::rules::{Expression, Function, Loop, Memo};
 use crate::grammar::view::{SymbolId, View};
 
 #[derive(Clone)]
@@ -21,8 +23,7 @@ enum Value<'a> {
     List(Vec<Value<'a>>),
 }
 
-/// What an invariant came to.
-#[derive(Clone)]
+/// What a memo came to.
 struct Known<'a> {
     value: Value<'a>,
     reads: Vec<usize>,
@@ -38,7 +39,8 @@ pub struct Evaluation<'a> {
     tree: &'a Forest,
     bindings: &'a [Stretch],
     variables: Vec<Value<'a>>,
-    known: Vec<Option<Known<'a>>>,
+    /// By the memo's number and its node.
+    known: FxHashMap<(usize, usize), Known<'a>>,
     steps: u64,
     /// The nodes to change for a different result.
     pub reads: Vec<usize>,
@@ -46,7 +48,7 @@ pub struct Evaluation<'a> {
 
 impl<'a> Evaluation<'a> {
     pub fn new(view: &'a View, tree: &'a Forest, bindings: &'a [Stretch], steps: u64) -> Self {
-        Self { view, tree, bindings, variables: Vec::new(), known: Vec::new(), steps, reads: Vec::new() }
+        Self { view, tree, bindings, variables: Vec::new(), known: FxHashMap::default(), steps, reads: Vec::new() }
     }
 
     pub fn steps_left(&self) -> u64 {
@@ -94,9 +96,13 @@ impl<'a> Evaluation<'a> {
 
     /// Does `work` with `item` as the innermost variable, and gives the item back.
     fn with_item<T>(&mut self, item: Value<'a>, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<(T, Value<'a>)> {
-        self.reads.extend(nodes(&item));
+        self.note_read(&item);
         self.variables.push(item);
         work(self).zip(self.variables.pop())
+    }
+
+    fn note_read(&mut self, value: &Value) {
+        self.reads.extend_from_slice(&nodes(value));
     }
 
     fn spend(&mut self, steps: usize) -> Option<()> {
@@ -125,7 +131,7 @@ impl<'a> Evaluation<'a> {
                 match owner {
                     None => self.search(0..self.tree.nodes.len(), symbols, &mut found)?,
                     Some(owner) => {
-                        for owner in nodes(&self.value(owner)?) {
+                        for &owner in nodes(&self.value(owner)?).iter() {
                             self.search(owner + 1..self.tree.subtree(owner).nodes.end, symbols, &mut found)?;
                         }
                     }
@@ -134,21 +140,25 @@ impl<'a> Evaluation<'a> {
             }
             Expression::Loop(kind, parts) => self.run_loop(*kind, parts)?,
             Expression::Call(function, arguments) => self.call(*function, arguments)?,
-            Expression::Invariant(number, inner) => self.invariant(*number, inner)?,
+            Expression::Memo(memo) => self.recall(memo)?,
         })
     }
 
-    fn invariant(&mut self, number: usize, expression: &'a Expression) -> Option<Value<'a>> {
-        if let Some(Some(Known { value, reads, steps })) = self.known.get(number) {
+    fn recall(&mut self, Memo { number, variable, expression }: &'a Memo) -> Option<Value<'a>> {
+        let key = match variable.map(|index| &self.variables[index]) {
+            None => (*number, 0),
+            Some(&Value::Node(node)) => (*number, node),
+            Some(_) => return self.value(expression),
+        };
+        if let Some(Known { value, reads, steps }) = self.known.get(&key) {
             self.steps = self.steps.checked_sub(steps / STEPS_PER_COPY)?;
             self.reads.extend(reads);
             return Some(value.clone());
         }
         let (first_read, steps_before) = (self.reads.len(), self.steps);
         let value = self.value(expression)?;
-        self.known.resize(self.known.len().max(number + 1), None);
         let (reads, steps) = (self.reads[first_read..].to_vec(), steps_before - self.steps);
-        self.known[number] = Some(Known { value: value.clone(), reads, steps });
+        self.known.insert(key, Known { value: value.clone(), reads, steps });
         Some(value)
     }
 
@@ -278,7 +288,7 @@ impl<'a> Evaluation<'a> {
         };
         Some(Value::Integer(match (function, &value) {
             (Function::Count, _) | (Function::Size, Value::List(_)) => {
-                self.reads.extend(nodes(&value));
+                self.note_read(&value);
                 self.items(value).len() as i64
             }
             (Function::Size, _) => self.text(&value)?.len() as i64,
@@ -332,11 +342,11 @@ fn decimal(text: &[u8]) -> Option<i64> {
     }
 }
 
-fn nodes(value: &Value) -> Vec<usize> {
+fn nodes<'a>(value: &'a Value) -> Cow<'a, [usize]> {
     match value {
-        Value::Node(node) => vec![*node],
-        Value::Nodes(nodes) => nodes.clone(),
-        Value::List(items) => items.iter().flat_map(nodes).collect(),
-        Value::Integer(_) | Value::Text(_) => Vec::new(),
+        Value::Node(node) => std::slice::from_ref(node).into(),
+        Value::Nodes(nodes) => nodes.into(),
+        Value::List(items) => items.iter().map(nodes).collect::<Vec<_>>().concat().into(),
+        Value::Integer(_) | Value::Text(_) => Cow::default(),
     }
 }

@@ -258,8 +258,16 @@ pub enum Expression {
     /// The body sees each item as one more variable.
     Loop(Loop, Box<[Expression; 2]>),
     Call(Function, Vec<Expression>),
-    /// A part of a loop that is the same for every item, with its number among such parts.
-    Invariant(usize, Box<Expression>),
+    Memo(Box<Memo>),
+}
+
+/// A part of a loop that is evaluated once, or once for each node that its only variable stands for.
+#[derive(Clone, Debug)]
+pub struct Memo {
+    /// Among those of its whole expression.
+    pub number: usize,
+    pub variable: Option<usize>,
+    pub expression: Expression,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! Applies the rewrites of a rules file, and nothing else.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
 
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -114,24 +115,23 @@ impl Rewriter {
         let (view, mut before) = (grammar.view(), Forest::default());
         let marked = if self.is_marked { result.marked(view) } else { Vec::new() };
         let is_target = |node: &usize| !self.is_marked || result.is_confined(&result.edit_of(*node), &marked);
-        let pairs = (0..result.nodes.len()).filter(is_target).flat_map(|node| {
-            self.by_site[result.nodes[node].symbol.index()]
-                .iter()
-                .map(move |&index| (node, &view.rules.rewrites[index]))
-        });
-        let mut pairs: Vec<_> = pairs
-            .map(|(node, rewrite)| {
-                let uses = options.diversity.then(|| self.uses.get(&rewrite.name).copied()).flatten().unwrap_or(0);
-                // The least of exponential delays is a weighted choice.
-                let delay = -((1 + rng.below(RESOLUTION)) as f64 / RESOLUTION as f64).ln() / f64::from(rewrite.weight);
-                (uses, delay, node, rewrite)
-            })
-            .collect();
-        pairs.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        let pairs = (0..result.nodes.len())
+            .filter(is_target)
+            .flat_map(|node| self.by_site[result.nodes[node].symbol.index()].iter().map(move |&index| (node, index)));
+        // One of the first few mostly applies, so a heap spares sorting the rest.
+        let mut pairs = BinaryHeap::from_iter(pairs.map(|(node, index)| {
+            let rewrite = &view.rules.rewrites[index];
+            let uses = options.diversity.then(|| self.uses.get(&rewrite.name).copied()).flatten().unwrap_or(0);
+            // The least of exponential delays is a weighted choice. Positive floats are in the order of their bits.
+            let delay = ((1 + rng.below(RESOLUTION)) as f64 / RESOLUTION as f64).ln() / f64::from(rewrite.weight);
+            Reverse((uses, delay.abs().to_bits(), node, index))
+        }));
+        // A template that draws at random may fail once and then serve.
+        let tries = 4 * pairs.len();
 
         before.assign(result);
-        // A template that draws at random may fail once and then serve.
-        for &(_, _, node, rewrite) in pairs.iter().cycle().take(4 * pairs.len()) {
+        for Reverse((_, _, node, index)) in std::iter::from_fn(move || pairs.pop()).cycle().take(tries) {
+            let rewrite = &view.rules.rewrites[index];
             let (wanted, spare) = (rng.below(MOST_WANTED), options.max_len.saturating_sub(result.text.len()));
             let edit = editor.rewrite(view, rng, (result, node), rewrite, wanted, spare);
             let is_inside = |edit: &_| {

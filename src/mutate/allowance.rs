@@ -57,3 +57,15 @@ impl Allowance {
         (holds_back && self.share < MOST_SHARE).then(|| Self { share: MOST_SHARE.min(2 * self.share), ..self })
     }
 }
+
+/// glibc keeps the pages of blocks that were freed, and takes new ones for the larger blocks of a parse.
+pub fn return_free_pages() {
+    #[cfg(target_env = "gnu")]
+    #[expect(unsafe_code, reason = "the allocator is C")]
+    {
+        unsafe extern "C" {
+            safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
+        }
+        malloc_trim(0);
+    }
+}

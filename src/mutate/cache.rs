@@ -59,7 +59,6 @@ impl Cache {
         if self.memory > self.most_memory {
             self.clear();
         }
-        return_free_pages();
     }
 
     /// Where the entry with this text and hash is, until the next insertion.
@@ -113,16 +112,4 @@ impl Cache {
 /// It leaves room for the gaps between the trees, which widen while entries grow.
 fn archive_beside(tree_memory: usize) -> Archive {
     Archive::new(tree_memory / 5 * 4)
-}
-
-/// glibc keeps the pages of blocks that were freed, and takes new ones for the larger blocks of a parse.
-pub fn return_free_pages() {
-    #[cfg(target_env = "gnu")]
-    #[expect(unsafe_code, reason = "the allocator is C")]
-    {
-        unsafe extern "C" {
-            safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
-        }
-        malloc_trim(0);
-    }
 }

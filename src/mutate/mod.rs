@@ -370,9 +370,10 @@ impl Mutator {
     fn parse(&mut self, input: &[u8]) -> Outcome {
         /// Beside a parse of this many bytes, a walk over the heap costs little.
         const LARGE_LEN: usize = 256 << 10;
+        let mut needs_room = input.len() >= LARGE_LEN;
         loop {
-            if input.len() >= LARGE_LEN {
-                cache::return_free_pages();
+            if needs_room {
+                allowance::return_free_pages();
             }
             let budget = self.options.budget.unwrap_or_else(|| self.allowance.budget(input.len()));
             let outcome = self.editor.parse(self.grammar.view(), input, budget, &mut self.scratch.forest);
@@ -380,6 +381,7 @@ impl Mutator {
             let Some(wider) = self.allowance.wider(input.len()).filter(|_| is_cut_short) else { return outcome };
             self.allowance = wider;
             self.cache.narrow(wider.for_trees());
+            needs_room = true;
         }
     }
 

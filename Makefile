@@ -56,11 +56,12 @@ demo:
 	cargo fuzz run --sanitizer none serde_json -- -max_total_time=$(DEMO_SECONDS)
 
 # gmut fuzzes itself. GMUT_GRAMMAR picks the grammar of the target `parser`, and must be unset for the others.
+# Tracing comparisons would take two thirds of the time, and the grammars already know the words.
 fuzz:
 	@scripts/require c++ cargo-fuzz
 	set -e; for target in $(FUZZ_TARGETS); do \
-		cargo fuzz run --sanitizer none --features itself $$target -- \
-			-max_total_time=$(FUZZ_SECONDS) -max_len=1024 -len_control=0 -timeout=60; \
+		cargo fuzz run --sanitizer none --no-trace-compares --features itself $$target -- \
+			-max_total_time=$(FUZZ_SECONDS) -max_len=1024 -len_control=0 -timeout=60 -entropic_scale_per_exec_time=1; \
 	done
 
 # Set GMUT_TEST_DATA to run the tests on other people's grammars too.

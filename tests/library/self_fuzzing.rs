@@ -102,6 +102,15 @@ fn nested_counted_repeats_parse_however_many_ways_they_can_be_empty() {
 }
 
 #[test]
+fn a_rule_with_more_ways_to_be_empty_than_an_automaton_can_follow_still_parses() {
+    let doubling: String = (0..18).map(|level| format!("r{level} = r{0} r{0} / \"\"\n", level + 1)).collect();
+    for rules in [r#"r0 = *75[*75[*75[""]]]"#.to_owned(), doubling + "r18 = [SP]"] {
+        let grammar = grammar("g.abnf", &format!("s = r0 \"x\"\n{rules}"));
+        assert!(is_whole(&mut Parser::new(&grammar), b"x"), "{rules}");
+    }
+}
+
+#[test]
 fn no_input_ends_with_an_empty_token() {
     let grammar = grammar("G.g4", "grammar G; s: B EOF; A: 'a'? -> mode(DEFAULT_MODE), type(B); B: 'b';");
     let (mut generator, rng) = (Generator::new(&grammar), &mut rng(0));

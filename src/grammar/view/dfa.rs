@@ -19,7 +19,7 @@ const UNKNOWN: u32 = u32::MAX;
 const MEMORY: usize = 12 << 20;
 
 /// A recursive rule that is ambiguous can double its threads with each byte.
-const MOST_THREADS: usize = 1 << 16;
+pub(super) const MOST_THREADS: usize = 1 << 16;
 
 /// A deterministic state, as the offset of its row. Any step may make earlier ones stale.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

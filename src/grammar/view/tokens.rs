@@ -3,13 +3,16 @@
 //! Any regular symbol could be one. The judgement here is about which a person would call a token, because operators
 //! see no structure inside it.
 
-use super::dfa::Dfa;
+use super::dfa::{Dfa, MOST_THREADS};
 use super::order::Order;
 use super::{Folding, List, Shape, SymbolId, Term, Tuning, View, nfa};
 use crate::grammar::model::{Kind, MAX_UNROLLED};
 
 /// A counted repetition is unrolled in the automaton.
 const LONGEST_COUNT: u32 = 256;
+
+/// The call, the return, and a fork on either side.
+const THREADS_PER_CALL: u32 = 4;
 
 const NUMERALS: &[u8] = b"0123456789abcdefABCDEFoOpPxX_.+-";
 
@@ -25,15 +28,18 @@ struct Texture {
     blank: bool,
     /// How many characters and classes it has, with counted repetitions unrolled.
     parts: u32,
+    /// At most how many threads its automaton has at once. What is empty has no parts, but has these.
+    threads: u32,
 }
 
 impl Texture {
-    const EMPTY: Self = Self { runs: 0, singles: 0, numeric: true, blank: true, parts: 0 };
+    const EMPTY: Self = Self { runs: 0, singles: 0, numeric: true, blank: true, parts: 0, threads: 0 };
 
     fn of_members(mut members: impl Iterator<Item = u32> + Clone, singles: u32) -> Self {
         let among = |set: &[u8], member| u8::try_from(member).is_ok_and(|byte| set.contains(&byte));
         let numeric = members.clone().all(|member| among(NUMERALS, member));
-        Self { runs: 0, singles, numeric, parts: 1, blank: members.all(|member| among(b" \t\r\n\x0B\x0C", member)) }
+        let blank = members.all(|member| among(b" \t\r\n\x0B\x0C", member));
+        Self { runs: 0, singles, numeric, blank, parts: 1, threads: 1 }
     }
 
     fn then(self, next: Self) -> Self {
@@ -47,6 +53,7 @@ impl Texture {
             numeric: self.numeric && other.numeric,
             blank: self.blank && other.blank,
             parts: self.parts.saturating_add(other.parts),
+            threads: self.threads.saturating_add(other.threads),
         }
     }
 }
@@ -59,7 +66,8 @@ pub fn fold(view: &mut View, order: &Order, tuning: &Tuning, folding: Folding) {
     let mut builder = nfa::Builder::default();
     for component in order.0.iter().filter(|component| !component.recursive) {
         let symbol = component.symbols[0];
-        let Some(texture) = texture(view, &textures, symbol).filter(|_| !unfolded.contains(&symbol)) else { continue };
+        let may_fold = |texture: &Texture| texture.threads as usize <= MOST_THREADS && !unfolded.contains(&symbol);
+        let Some(texture) = texture(view, &textures, symbol).filter(may_fold) else { continue };
         textures[symbol.index()] = (!is_named[symbol.index()]).then_some(texture);
         let is_token = match &view[symbol].shape {
             Shape::Class(_) => true,
@@ -100,7 +108,9 @@ pub fn mark_names(view: &mut View) {
 
 fn texture(view: &View, textures: &[Option<Texture>], symbol: SymbolId) -> Option<Texture> {
     let of_term = |term| match term {
-        Term::Symbol(symbol) => textures[symbol.index()],
+        Term::Symbol(symbol) => {
+            textures[symbol.index()].map(|called| Texture { threads: called.threads + THREADS_PER_CALL, ..called })
+        }
         Term::Literal(literal) => {
             let text = view.text(literal);
             let is_word = text.iter().filter(|byte| byte.is_ascii_alphabetic()).count() > 1;
@@ -121,6 +131,7 @@ fn texture(view: &View, textures: &[Option<Texture>], symbol: SymbolId) -> Optio
             let is_short = *min <= LONGEST_COUNT && (*max <= LONGEST_COUNT || *max == u32::MAX);
             let times = if *max == u32::MAX { *min } else { *max }.max(1);
             let parts = item.parts.saturating_mul(times);
+            let threads = item.threads.saturating_mul(if *max == u32::MAX { min.saturating_add(1) } else { *max });
             // Escapes may hold runs of their own, as long as plain characters are the rule.
             let is_character = item.blank || item.singles >= if item.runs == 0 { 1 } else { 4 };
             match max {
@@ -129,6 +140,7 @@ fn texture(view: &View, textures: &[Option<Texture>], symbol: SymbolId) -> Optio
                     runs: 1,
                     singles: 0,
                     parts,
+                    threads,
                     ..item
                 }),
             }

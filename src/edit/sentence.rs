@@ -11,6 +11,9 @@ use crate::tree::forest::Forest;
 /// With a lexer, a derivation can fail: its tokens may fuse where nothing can separate them.
 const ATTEMPTS: usize = 200;
 
+/// How many of them aim at a gap. It may be a choice that no sentence can take.
+const AIMED_ATTEMPTS: usize = 16;
+
 /// How many edits may go into making one derivation meet the conditions.
 const MENDS: usize = 200;
 
@@ -54,6 +57,9 @@ impl Editor {
         }
         let (goal, mut unmet) = (Goal { violated: self.violated, waived: Vec::new(), is_strict: true }, None);
         for attempt in 0..ATTEMPTS {
+            if attempt == AIMED_ATTEMPTS {
+                self.writer.memory.steering.give_up_aim();
+            }
             if self.promising_draft(view, choices, room, &goal, max_len, out) {
                 self.mend_names(view, choices, out, false, max_len);
                 let Err(condition) = self.meet(view, choices, out, &goal, MENDS, max_len) else { return Ok(()) };

@@ -42,6 +42,13 @@ fn steering_takes_each_of_many_words_at_once() {
 }
 
 #[test]
+fn a_choice_that_no_sentence_can_take_is_left_as_a_gap() {
+    // Two stars are always one token.
+    let shell = Shell::with(&[("G.g4", "grammar G; s: ('*'+ N | '**' N ';') EOF; N: [0-9]+;")]);
+    assert_eq!(lines(&shell, "-g G.g4 -n 200").len(), 200);
+}
+
+#[test]
 fn depth_and_repetition_are_limited() {
     let shell = Shell::with(&[("nest.abnf", NEST), ("list.abnf", "list = *(\"ab\" / \"cd\")\n")]);
     let longest = |args| lines(&shell, args).iter().map(String::len).max();

@@ -62,6 +62,11 @@ impl Steering {
         if self.tops.is_empty() { 0 } else { OUTSIDE }
     }
 
+    /// Leaves only the route to the top-level rules in the plan.
+    pub fn give_up_aim(&mut self) {
+        self.plan.retain(|step| step.is_outside);
+    }
+
     pub fn is_on_its_way(&self) -> bool {
         !self.route.is_empty()
     }

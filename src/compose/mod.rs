@@ -1,6 +1,7 @@
 //! Whole inputs, for people: generating, rewriting and repairing them.
 
 mod describe;
+mod excerpt;
 mod fixer;
 mod generator;
 mod prune;

@@ -65,6 +65,18 @@ fn top_level_rules_are_all_that_a_program_holds() {
 }
 
 #[test]
+fn most_sentences_of_100_kb_are_kept_where_errors_are_frequent() {
+    let (grammar, mut choices) = (load_plain("c"), Random(Xoshiro256PlusPlus::seed_from_u64(1)));
+    let mut generator = Generator::with_options(&grammar, GeneratorOptions::default()).unwrap();
+    let kept_len = |_| match generator.attempt(&mut choices, 100_000).unwrap() {
+        Attempt::Kept { text, .. } => text.len(),
+        _ => 0,
+    };
+    let lens: Vec<_> = (0..12).map(kept_len).collect();
+    assert!(lens.iter().filter(|&&len| len > 0).count() >= 9 && lens.iter().sum::<usize>() > 400_000, "{lens:?}");
+}
+
+#[test]
 fn long_sentences_lose_their_wrong_parts_and_are_kept() {
     for language in LANGUAGES {
         let (grammar, mut choices) = (load_plain(language), Random(Xoshiro256PlusPlus::seed_from_u64(3)));

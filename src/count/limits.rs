@@ -14,6 +14,9 @@ pub const MAX_COUNTED_LEN: usize = 10_000;
 /// In multiplications of machine words.
 const MAX_WORK: u64 = 50_000_000_000;
 
+/// A search for the nearest lengths only improves an error's message, so it goes no further after this much.
+const SEARCH_WORK: u64 = MAX_WORK / 100;
+
 const MAX_MEMORY: u64 = 2 << 30;
 
 /// The circuit for texts of up to `max_len` bytes, unless their exact counts are beyond the limits.
@@ -43,7 +46,7 @@ pub fn no_sentence(grammar: &Grammar, lens: &RangeInclusive<usize>) -> Error {
         let table = rough_counts(&circuit, max_len);
         let has_sentences = |len: &usize| table.get(circuit.root, *len).is_some();
         (below, above, searched) = ((0..low).rfind(has_sentences), (high..=max_len).find(has_sentences), table.end - 1);
-        if above.is_some() || max_len == MAX_COUNTED_LEN || !is_affordable(&table) {
+        if above.is_some() || max_len == MAX_COUNTED_LEN || table.work > SEARCH_WORK || !is_affordable(&table) {
             break;
         }
     }

@@ -144,6 +144,14 @@ fn a_count_too_vast_to_estimate_is_refused() {
 }
 
 #[test]
+fn the_search_for_a_length_with_sentences_ends_soon_where_it_is_costly() {
+    let grammar = grammar("g.abnf", "s = 20000\"x\" t\nt = t t / \"y\"");
+    let error = Counter::new(&grammar, 4).unwrap().sample(0..=4).unwrap_err().to_string();
+    let searched: usize = error.rsplit(' ').next().unwrap().parse().unwrap();
+    assert!((100..3000).contains(&searched), "{error}");
+}
+
+#[test]
 fn a_pattern_that_unrolls_to_millions_of_parts_is_refused() {
     let load = |pattern: &str| {
         try_grammar(

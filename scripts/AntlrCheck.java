@@ -19,6 +19,9 @@ import org.antlr.v4.runtime.ParserInterpreter;
 import org.antlr.v4.runtime.RecognitionException;
 import org.antlr.v4.runtime.Recognizer;
 import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.atn.ATNConfig;
+import org.antlr.v4.runtime.atn.ParserATNSimulator;
+import org.antlr.v4.runtime.atn.Transition;
 import org.antlr.v4.runtime.misc.ParseCancellationException;
 import org.antlr.v4.tool.Grammar;
 import org.antlr.v4.tool.GrammarTransformPipeline;
@@ -26,11 +29,16 @@ import org.antlr.v4.tool.GrammarTransformPipeline;
 public class AntlrCheck {
     private static final String MAX_GENERATED_LEN = "400";
 
+    /** ANTLR takes exponential time on some ambiguous text. Such an input counts as not accepted. */
+    private static final int SECONDS_PER_INPUT = 3;
+    private static final String OUT_OF_TIME = "out of time";
+
     /** One grammar in ANTLR's interpreters, which need no generated code. */
     static class Judge extends BaseErrorListener {
         private final LexerInterpreter lexer;
         private final ParserInterpreter parser;
         private final int start;
+        private long deadline;
 
         Judge(Path grammarFile, Path lexerFile, String startRule) throws Exception {
             Tool tool = new Tool(new String[] {"-lib", grammarFile.getParent().toString()});
@@ -39,6 +47,16 @@ public class AntlrCheck {
             lexer = (tokens == null ? grammar : tokens).createLexerInterpreter(CharStreams.fromString(""));
             parser = grammar.createParserInterpreter(new CommonTokenStream(lexer));
             start = grammar.getRule(startRule).index;
+            var usual = parser.getInterpreter();
+            parser.setInterpreter(new ParserATNSimulator(parser, usual.atn, usual.decisionToDFA, usual.getSharedContextCache()) {
+                @Override
+                protected ATNConfig getEpsilonTarget(ATNConfig from, Transition by, boolean collects, boolean inContext, boolean isFull, boolean skipsEnd) {
+                    if (System.currentTimeMillis() > deadline) {
+                        throw new ParseCancellationException(OUT_OF_TIME);
+                    }
+                    return super.getEpsilonTarget(from, by, collects, inContext, isFull, skipsEnd);
+                }
+            });
             for (Recognizer<?, ?> recognizer : List.of(lexer, parser)) {
                 recognizer.removeErrorListeners();
                 recognizer.addErrorListener(this);
@@ -67,6 +85,7 @@ public class AntlrCheck {
 
         /** The first error, or null. */
         String fault(String input) {
+            deadline = System.currentTimeMillis() + 1000 * SECONDS_PER_INPUT;
             lexer.setInputStream(CharStreams.fromString(input));
             var stream = new CommonTokenStream(lexer);
             parser.setInputStream(stream);
@@ -121,8 +140,12 @@ public class AntlrCheck {
                 List<String> faults = inputs.stream().map(judge::fault).filter(fault -> fault != null).toList();
                 total[kind] += inputs.size();
                 accepted[kind] += inputs.size() - faults.size();
-                if (!faults.isEmpty()) {
-                    System.out.printf("%s: refuses %d of %d %s: %.200s%n", row[0], faults.size(), inputs.size(), kinds[kind], faults.get(0));
+                List<String> errors = faults.stream().filter(fault -> !fault.endsWith(OUT_OF_TIME)).toList();
+                if (!errors.isEmpty()) {
+                    System.out.printf("%s: refuses %d of %d %s: %.200s%n", row[0], errors.size(), inputs.size(), kinds[kind], errors.get(0));
+                }
+                if (errors.size() < faults.size()) {
+                    System.out.printf("%s: %s on %d %s%n", row[0], OUT_OF_TIME, faults.size() - errors.size(), kinds[kind]);
                 }
             }
         }

@@ -17,7 +17,7 @@ pub const REDRAWN_LEN: usize = 4096;
 /// How much is checked at a time. The parser's recovery is slow in a long text, and hides later errors.
 const WINDOW_LEN: usize = 2048;
 
-/// For each round, the longest item that goes. The parser only says about where an error is.
+/// For each round, the longest item that goes, up to half of all text. The parser only says about where an error is.
 const ITEM_LENS: [usize; 10] = [64, 128, 256, 512, 1024, 2048, 4096, 16384, 65536, usize::MAX];
 
 /// Whether `sentence` is valid in the end.
@@ -41,7 +41,7 @@ fn prune_window(
     let (mut buffer, mut lens) = (Vec::new(), ITEM_LENS.into_iter());
     loop {
         let excerpt = Excerpt::of(view, sentence, &window);
-        if engine.ask_tree_sitter(view, &excerpt.text, Budget::QUICK)? {
+        if engine.ask_tree_sitter(view, &excerpt.text, Budget::THOROUGH)? {
             return Some(window.end);
         }
         let errors = engine.tree_sitter_errors(view, &excerpt.text)?;

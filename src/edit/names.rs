@@ -6,6 +6,7 @@ use super::Editor;
 use crate::generate::Choices;
 use crate::grammar::view::View;
 use crate::grammar::view::rules::{NameRole, Namespace};
+use crate::parse::regions::carriers;
 use crate::tree::forest::{Forest, Node};
 use crate::tree::names::NameWalk;
 
@@ -59,6 +60,14 @@ pub fn holds_names(view: &View, nodes: &[Node]) -> bool {
     view.rules.namespaces.iter().any(|namespace| nodes.iter().any(|node| matters(namespace, node)))
 }
 
+/// Whether `node` shares bytes with an encoded region, where a name would not decode.
+fn is_encoded(view: &View, tree: &Forest, node: usize) -> bool {
+    let own = tree.subtree(node).nodes;
+    let overlaps = |&carrier: &usize| own.contains(&carrier) || tree.subtree(carrier).nodes.contains(&node);
+    let carries = |host| carriers(view, tree, host).is_some_and(|(carriers, _)| carriers.iter().any(overlaps));
+    !view.rules.regions.is_empty() && tree.ancestors(node).chain(own.clone()).any(carries)
+}
+
 impl Editor {
     /// If the tree `is_marked`, it changes only what markers point at.
     pub fn mend_names(
@@ -84,6 +93,7 @@ impl Editor {
                 let (edit, count) = (tree.edit_of(node), tree.nodes.len());
                 if !choices.one_in(LEFT)
                     && (!is_marked || tree.is_confined(&edit, &marked))
+                    && !is_encoded(view, tree, node)
                     && self.spell(view, tree, node, &names.text).is_some()
                 {
                     self.apply(view, tree, &edit, max_len);

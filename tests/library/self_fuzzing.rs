@@ -130,6 +130,16 @@ fn a_part_holds_only_one_field_or_region() {
 }
 
 #[test]
+fn no_name_is_written_over_an_encoded_region() {
+    for region in ["chunk.data", "join(file.stmt.chunk.data)"] {
+        let rules = format!("0{region} := deflate(number); names v {{ use chunk.data; builtin \"a\"; }};");
+        let grammar = sources::load("rules", rules.as_bytes()).unwrap();
+        let (mut generator, mut parser, rng) = (Generator::new(&grammar), Parser::new(&grammar), &mut rng(0));
+        assert!((0..300).all(|_| is_whole(&mut parser, generator.generate(rng, 100).unwrap())), "{region}");
+    }
+}
+
+#[test]
 fn millions_of_obligatory_empty_parts_are_refused() {
     let error = try_grammar("g.abnf", r#"s = 36000000["x"] "y""#).unwrap_err().to_string();
     assert!(error.contains("derives no sentence"), "{error}");
